@@ -1,0 +1,21 @@
+"""The error for bad input, and the wording that messages share."""
+
+import warnings
+from collections.abc import Iterable
+from itertools import islice
+
+
+class InputError(ValueError):
+    """Input that cannot be used. The message names the cause and the way out."""
+
+
+def examples(names: Iterable[object], limit: int = 5) -> str:
+    """List the first few names, and say how many more there are."""
+    names = list(names)
+    shown = ", ".join(str(name) for name in islice(names, limit))
+    return shown if len(names) <= limit else f"{shown} and {len(names) - limit:,} more"
+
+
+def warn(message: str) -> None:
+    """Say what was done to the input, where only one treatment was sensible."""
+    warnings.warn(message, UserWarning, stacklevel=3)
