@@ -1,0 +1,62 @@
+"""Over-representation of gene sets, by Fisher's exact test."""
+
+from collections.abc import Iterable, Mapping
+
+import numpy as np
+import pandas as pd
+
+from ssnkit.errors import InputError, examples, warn
+
+
+def enrichment(
+    genes: Iterable[str],
+    universe: Iterable[str],
+    gene_sets: Mapping[str, Iterable[str]],
+    *,
+    min_size: int = 5,
+    max_size: int = 500,
+) -> pd.DataFrame:
+    """Test which sets hold more of `genes` than a random draw from `universe` would.
+
+    Returns a row for each set with `min_size` to `max_size` members in the universe, best first: set, size, overlap,
+    odds_ratio, p_value (one-sided), p_adj (Benjamini-Hochberg over those sets) and genes (the overlap, as text).
+    With a genes in the set, b outside it, c other members and d other genes, the odds ratio is ad / bc.
+    """
+    from scipy import stats
+
+    if isinstance(genes, str) or isinstance(universe, str):
+        raise InputError("genes and universe must each be a list of names, not one string.")
+    chosen, known = set(genes), set(universe)
+    if outside := sorted(chosen - known, key=str):
+        if len(outside) == len(chosen):
+            raise InputError(f"No gene is in the universe: {examples(outside)} against {_some(known)}.")
+        warn(f"Left out genes that are not in the universe: {examples(outside)}.")
+        chosen &= known
+    members = {name: known.intersection(listed) for name, listed in gene_sets.items()}
+    if members and not any(members.values()):
+        listed = _some(next(iter(gene_sets.values())))
+        warn(f"The gene sets ({listed}) share no name with the universe ({_some(known)}), so none was tested.")
+    members = {name: found for name, found in members.items() if max(min_size, 1) <= len(found) <= max_size}
+    hits = [sorted(map(str, found & chosen)) for found in members.values()]
+
+    size, a = np.array([len(found) for found in members.values()], int), np.array([len(hit) for hit in hits], int)
+    b, c = len(chosen) - a, size - a
+    with np.errstate(divide="ignore", invalid="ignore"):
+        odds_ratio = a * (len(known) - a - b - c) / (b * c)
+    p_value = stats.hypergeom.sf(a - 1, len(known), size, len(chosen)).clip(0, 1)
+    table = pd.DataFrame(
+        {
+            "set": list(members),
+            "size": size,
+            "overlap": a,
+            "odds_ratio": odds_ratio,
+            "p_value": p_value,
+            "p_adj": stats.false_discovery_control(p_value),
+            "genes": [", ".join(hit) for hit in hits],
+        }
+    )
+    return table.sort_values(["p_value", "set"], ignore_index=True)
+
+
+def _some(names: Iterable[str]) -> str:
+    return examples(sorted(map(str, names)), 3)

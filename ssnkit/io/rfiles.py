@@ -1,0 +1,46 @@
+"""R's .rds and .RData files as plain pandas tables."""
+
+import warnings
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+
+def read_objects(path: Path) -> dict[str, Any]:
+    """Return the objects of an R file by name. The one object of an .rds file is named after the file."""
+    import rdata
+
+    with warnings.catch_warnings():
+        warnings.simplefilter("ignore")  # it warns of every class it has no converter for, such as a tibble's
+        content = rdata.read_rds(path, default_encoding="utf-8")  # parses either kind
+    return {path.stem: content} if path.suffix.lower() == ".rds" else {str(k): v for k, v in content.items()}
+
+
+def is_table(value: Any) -> bool:
+    return isinstance(value, pd.DataFrame) or (hasattr(value, "dims") and value.ndim == 2)
+
+
+def as_frame(value: Any) -> pd.DataFrame:
+    """Return a data frame, or a matrix with dimnames, with str labels and NumPy's column types."""
+    if isinstance(value, pd.DataFrame):
+        table = pd.DataFrame({i: _plain(column) for i, (_, column) in enumerate(value.items())})
+        rows, columns = value.index, value.columns
+    else:
+        table = pd.DataFrame(np.ma.filled(value.data, np.nan))
+        rows, columns = (value[dim].to_index() for dim in value.dims)
+    table.index, table.columns = _labels(rows), _labels(columns)
+    return table
+
+
+def _labels(labels: pd.Index) -> pd.Index:
+    if pd.api.types.is_integer_dtype(labels):  # R's row numbers, which name nothing
+        return pd.RangeIndex(len(labels))
+    return pd.Index([str(label) if isinstance(label, str) else None for label in labels])
+
+
+def _plain(column: pd.Series) -> Any:
+    if pd.api.types.is_numeric_dtype(column) and not pd.api.types.is_bool_dtype(column):
+        return column.to_numpy(dtype=float, na_value=np.nan) if column.hasnans else column.to_numpy()
+    return [np.nan if pd.isna(value) else str(value) for value in column]
