@@ -3,6 +3,7 @@
 import os
 from pathlib import Path
 
+from ssnkit import shipped
 from ssnkit.checks import require_choice
 from ssnkit.errors import InputError
 
@@ -73,7 +74,5 @@ def cache() -> Path:
 
     if chosen := os.environ.get("SSNKIT_DATA"):
         return Path(chosen).expanduser().absolute()
-    root = Path(__file__).parents[2]
-    if (root / "pyproject.toml").is_file() and (root / "data").is_dir():
-        return root / "data" / "published"
-    return Path(pooch.os_cache("ssnkit"))
+    root = shipped.checkout()
+    return root / "data" / "published" if root else Path(pooch.os_cache("ssnkit"))

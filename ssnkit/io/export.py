@@ -1,0 +1,30 @@
+"""Results in the shapes that other programs expect."""
+
+from typing import Any
+
+import pandas as pd
+
+from ssnkit.checks import require_columns
+from ssnkit.io.tables import import_anndata
+
+SPONGE_NAMES = {"gene_a": "geneA", "gene_b": "geneB", "n_mirnas": "df", "p_value": "p.val", "p_adj": "p.adj"}
+
+
+def to_lionessr(nets: Any, *, pairs: Any = None) -> pd.DataFrame:
+    """Return lionessR's table: reg, tar and a column per sample. Rows are the edges of `nets.edges(pairs)`."""
+    edges = nets.edges(pairs).T.rename_axis(index=["reg", "tar"], columns=None)
+    return edges.reset_index(allow_duplicates=True)
+
+
+def to_sponge(table: pd.DataFrame) -> pd.DataFrame:
+    """Return ceRNA interactions under SPONGE's column names: geneA, geneB, df, cor, pcor, mscor, p.val, p.adj."""
+    require_columns(table, ["gene_a", "gene_b"], "The interactions")
+    return table.rename(columns=SPONGE_NAMES | {"mirna": "miRNA"})
+
+
+def to_anndata(nets: Any, *, pairs: Any = None, samples: pd.DataFrame | None = None) -> Any:
+    """Return AnnData of samples x edges. `.var` holds gene_a and gene_b, and `.obs` the rows of `samples`."""
+    edges = nets.edges(pairs)
+    obs = pd.DataFrame(index=edges.index) if samples is None else samples.reindex(edges.index)
+    var = edges.columns.to_frame(index=False).astype(str)
+    return import_anndata().AnnData(edges.to_numpy(), obs=obs.rename(index=str), var=var.rename(index=str))

@@ -1,0 +1,185 @@
+"""Expression tables."""
+
+import re
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+
+from ssnkit.checks import require_choice
+from ssnkit.errors import InputError, examples
+from ssnkit.io import geo
+from ssnkit.io.files import File, reading, require_column
+from ssnkit.io.identifiers import excel_dates
+from ssnkit.io.notes import count, note, note_dropped
+from ssnkit.io.numbers import MISSING, NUMBER, mostly_text, to_numbers
+from ssnkit.io.sheet import Sheet
+from ssnkit.io.tables import GCT, as_text, mostly_numeric, read_table
+
+ORIENTATIONS = ("samples_in_columns", "samples_in_rows")
+ANNOTATION = re.compile(
+    r"(gene.?|transcript.?)?(description|chr|chrom|chromosome|start|end|strand|width|(effective.?)?length)"
+    r"|(entrez|ncbi)(.?gene)?(.?id)?|gene.?id|gweight|total|sum|mean|average",
+    re.IGNORECASE,
+)
+"""Columns that are no samples, even where they hold numbers."""
+SUMMARY = re.compile(r"__\w+|N_(unmapped|multimapping|noFeature|ambiguous)|(?i:(grand )?total|sum|mean|average)")
+
+
+def read_expression(
+    path: str | Path,
+    *,
+    orientation: str | None = None,
+    id_column: str | None = None,
+    decimal: str | None = None,
+    drop_dates: bool = False,
+) -> pd.DataFrame:
+    """Read a table of samples x features, with text labels and untransformed values.
+
+    `path` is CSV or TSV (packed or not), a workbook, Parquet, GCT, a GEO series matrix, RDS, RData or h5ad;
+    `path#part` names a sheet, an R object or a layer. Files other than h5ad are taken to have their samples in
+    columns, unless `orientation="samples_in_rows"`. `id_column` holds the row names (the first by default).
+    `decimal` settles numbers such as 1,234. Symbols that a spreadsheet made dates are refused, unless `drop_dates`.
+    Missing values and repeated names are kept, with a warning.
+    """
+    require_choice(orientation, (None, *ORIENTATIONS), "orientation")
+    with reading(path) as file:
+        matrix = read_matrix(file, id_column=id_column, decimal=decimal)
+        table = orient(matrix, orientation or fixed_orientation(file) or ORIENTATIONS[0], drop_dates=drop_dates)
+    for labels, noun in ((table.index, "samples"), (table.columns, "features")):
+        if labels.has_duplicates:
+            note(f"{path} repeats {noun}: {examples(labels[labels.duplicated()].unique())}.", "Keep one of each.")
+    gaps = table.columns[~np.isfinite(table.to_numpy()).all(axis=0)]
+    if len(gaps):
+        note(f"{path} has missing or infinite values for {examples(gaps)}.", "Drop or impute them.")
+    return table
+
+
+def fixed_orientation(file: File) -> str | None:
+    if file.format == "h5ad":
+        return "samples_in_rows"
+    return "samples_in_columns" if geo.is_series(file) or (file.format == "text" and GCT.match(file.text)) else None
+
+
+def orient(matrix: pd.DataFrame, orientation: str, *, drop_dates: bool = False) -> pd.DataFrame:
+    """Put samples in rows, and leave out what is neither sample nor feature."""
+    table = matrix.T if orientation == "samples_in_columns" else matrix
+    dates = excel_dates(table.columns)
+    if dates.any() and not drop_dates:
+        raise InputError(
+            f"A spreadsheet turned gene symbols into dates: {examples(table.columns[dates])}. They cannot be told "
+            "apart (1-Mar was MARC1 or MARCH1). Restore them from the source, or leave them out with drop_dates."
+        )
+    note_dropped(table.columns[dates], "feature", "A spreadsheet turned their names into dates.")
+    summary = np.array([bool(SUMMARY.fullmatch(name)) for name in table.columns])
+    note_dropped(table.columns[summary], "summary", "They are totals, not features.")
+    table = table.loc[:, ~(dates | summary)] if (dates | summary).any() else table
+    return table.rename_axis(index="sample", columns=None)
+
+
+def read_matrix(file: File, *, id_column: str | None = None, decimal: str | None = None) -> pd.DataFrame:
+    """Return a file's numbers as they are laid out, with row and column names."""
+    require_choice(decimal, (None, ".", ","), "decimal")
+    found = read_table(file, likely=mostly_numeric)
+    if not isinstance(found, Sheet):
+        return as_matrix(found, id_column, decimal)
+    names = found.names
+    if len(names) > 1 and all(NUMBER.fullmatch(name) for name in names[1:]) and _no_header(found):
+        raise InputError(f"Line {found.header_line} holds values ({examples(names, 3)}). Add a header of sample names.")
+    # Where semicolons separate cells, 1.234 may well be a count, so each value is looked at.
+    usual = None if found.separator == ";" else "."
+    columns = enumerate(zip(*(row for row in found.head if len(row) == len(names)), strict=True))
+    numeric = [i for i, cells in columns if i and names[i] != id_column and not _annotates(names[i], list(cells[:20]))]
+    table = found.matrix(numeric if (decimal or usual) == "." else ())
+    if file.format == "text" and not geo.is_series(file) and (sizes := GCT.match(file.text)):
+        table = _gct_values(table, file.text[: file.text.index("\n", sizes.end())].split())
+    return as_matrix(table, id_column, decimal, usual=usual)
+
+
+def as_matrix(
+    table: pd.DataFrame, id_column: str | None = None, decimal: str | None = None, *, usual: str | None = "."
+) -> pd.DataFrame:
+    """Split a table into its row names, its numbers, and annotation that is left out."""
+    names = [str(name).strip() for name in table.columns]
+    typed = [pd.api.types.is_numeric_dtype(kind) for kind in table.dtypes]
+    key = _key_column(table, names, typed, id_column)
+    others = [i for i in range(len(names)) if i != key]
+    table = table.set_axis(as_text(table.iloc[:, key]).to_numpy(), axis=0).set_axis(names, axis=1)
+    if not any(typed[i] for i in others):
+        table = _without_headers(table, others)
+
+    def cells(i: int) -> list[str]:
+        return [] if typed[i] else as_text(table.iloc[:: max(1, len(table) // 200), i]).tolist()
+
+    nameless = [i for i in others if not names[i] and (as_text(table.iloc[:, i]) != "").any()]
+    annotation = [i for i in others if _annotates(names[i], cells(i)) or (i < key and i in nameless)]
+    if lost := sorted(set(nameless) - set(annotation)):
+        raise InputError(f"Column {lost[0] + 1} has values but no name. Name it, or remove it.")
+    kept = sorted({i for i in others if names[i]} - set(annotation))
+    if not kept or table.empty:
+        raise InputError(f"It has no columns of numbers. The header was read as: {examples(names)}.")
+    note_dropped([names[i] or f"number {i + 1}" for i in annotation], "column", "They hold annotation, not values.")
+
+    table = table.iloc[:, kept]
+    if all(typed[i] for i in kept):
+        values = table.to_numpy(dtype=float, na_value=np.nan)
+    else:
+        values = to_numbers(table.apply(as_text) if any(typed[i] for i in kept) else table, decimal, usual=usual)
+    matrix = pd.DataFrame(values, index=pd.Index(list(table.index)), columns=list(table.columns), copy=False)
+    unnamed, empty = matrix.index.isin(["", "NA"]), np.isnan(values).all(axis=1)
+    if (unnamed & ~empty).any():
+        note(f"Left out {count((unnamed & ~empty).sum(), 'row')} with values.", "They have no name.")
+    note_dropped(matrix.index[empty & ~unnamed], "row", "They hold no values.")
+    if (unnamed | empty).all():
+        raise InputError("It has no row with a name and values.")
+    return matrix[~(unnamed | empty)] if (unnamed | empty).any() else matrix
+
+
+def _key_column(table: pd.DataFrame, names: list[str], typed: list[bool], id_column: str | None) -> int:
+    if id_column is not None:
+        require_column(id_column, names)
+        return names.index(id_column)
+    if table.attrs.get("unnamed_rows"):
+        if all(typed) and not ANNOTATION.fullmatch(names[0]):
+            raise InputError("Its rows have no names. Save it with row names, or say which column is the id_column.")
+        return typed.index(False) if not all(typed) else 0
+    for i, name in enumerate(names[:-2]):
+        cells = as_text(table.iloc[:200, i])
+        cells = cells[cells != ""].tolist()
+        # R and pandas write row numbers under no name, ahead of the real names.
+        numbered = name in ("", "X", "Unnamed: 0") and all(map(str.isdigit, cells))
+        if cells and not (numbered and mostly_text(as_text(table.iloc[:200, i + 1]).tolist())):
+            return i
+    return max(0, len(names) - 2)
+
+
+def _annotates(name: str, cells: list[str]) -> bool:
+    return bool(ANNOTATION.fullmatch(name)) or mostly_text(cells)
+
+
+def _no_header(sheet: Sheet) -> bool:
+    """Samples may be numbered, but not with fractions or zeros, and not in a row that is named like a gene."""
+    corner, *names = sheet.names
+    titled = re.search(r"(?i)^$|gene|id|name|symbol|probe|feature|mirna$|sample", corner)
+    return not titled and (not all(map(str.isdigit, names)) or list(map(int, names)) != sorted(set(map(int, names))))
+
+
+def _without_headers(table: pd.DataFrame, others: list[int]) -> pd.DataFrame:
+    """Drop the header where it is repeated, and a second one right below it, such as "normalized_count"."""
+    if not others or table.empty:
+        return table
+    header = (table.iloc[:, others[-1]] == table.columns[others[-1]]).to_numpy(copy=True)
+    header[header] = (table[header].iloc[:, others] == table.columns[others]).all(axis=1)
+    first = [cell for cell in as_text(table.iloc[0, others]) if cell not in MISSING]
+    header[0] |= len(others) > 1 and len(first) == len(others) and not any(re.match(r"\W*\d", cell) for cell in first)
+    note_dropped(table.index[header], "row", "They are further headers.")
+    return table[~header]
+
+
+def _gct_values(table: pd.DataFrame, sizes: list[str]) -> pd.DataFrame:
+    n_rows, n_samples, row_fields, column_fields = [*map(int, sizes[1:]), 1, 0][:4]
+    table = table[table.iloc[:, 0] != ""].iloc[column_fields:, [0, *range(1 + row_fields, table.shape[1])]]
+    found = len(table), sum(map(bool, table.columns[1:]))
+    if found != (n_rows, n_samples):
+        raise InputError(f"Line 2 promises {n_rows} rows x {n_samples} samples, but there are {found[0]} x {found[1]}.")
+    return table

@@ -1,0 +1,78 @@
+"""Match sample names across files, TCGA's barcodes among them."""
+
+import re
+from collections import Counter
+from collections.abc import Callable, Iterable
+
+import pandas as pd
+
+BARCODE = re.compile(r"(?i)TCGA[-._]\w\w[-._][A-Z0-9]{4}([-._]\d\d[A-Z]?([-._][-._\w]*)?)?")
+PATIENT, SAMPLE, VIAL = 12, 15, 16
+"""How many characters of a barcode name each."""
+
+
+def match_samples(names: Iterable[str], others: Iterable[str], *, per_patient: bool = False) -> dict[str, str]:
+    """Map each name to its counterpart among `others`, if it has exactly one.
+
+    Names meet as they are; else whatever their case, punctuation, leading zeros or R's leading X; else, as barcodes,
+    by vial or by sample. A patient's barcode meets that patient's only tumour, and never a normal. With
+    `per_patient`, as for a clinical sheet, one of `others` may serve several names, and a patient all their samples.
+    """
+    names, others = list(dict.fromkeys(names)), list(dict.fromkeys(others))
+    found: dict[str, str] = {}
+
+    def meet(key: Callable[[str], str], other_key: Callable[[str], str], *, shared: bool = False) -> None:
+        taken = set() if shared else set(found.values())
+        theirs = _unique({other: other_key(other) for other in others if other not in taken})
+        keys = {name: key(name) for name in names if name not in found}
+        counterpart = {value: other for other, value in theirs.items()}
+        found.update({n: counterpart[k] for n, k in (keys if shared else _unique(keys)).items() if k in counterpart})
+
+    meet(str, str)
+    meet(_loose, _loose)
+    for length in (VIAL, SAMPLE):
+        meet(_cut(length), _cut(length), shared=per_patient)
+    meet(_cut(PATIENT) if per_patient else _tumours_patient, _patient_alone, shared=per_patient)
+    meet(_patient_alone, _tumours_patient)
+    return {name: found[name] for name in names if name in found}
+
+
+def sample_type(name: str) -> str | None:
+    """Return "tumour" (codes 01 to 09), "normal" (10 to 19) or "control", if the name is a barcode that says."""
+    code = _barcode(name)[PATIENT + 1 : SAMPLE]
+    return None if not code else "tumour" if code < "10" else "normal" if code < "20" else "control"
+
+
+def replicates(names: pd.Index) -> list[str]:
+    """Return the aliquots to leave out, so that each sample keeps its first vial and, of that, its last barcode."""
+    latest_first = sorted(filter(sample_type, names), key=_barcode, reverse=True)
+    kept: dict[str, str] = {}
+    for name in sorted(latest_first, key=lambda name: _barcode(name)[:VIAL]):
+        kept.setdefault(_barcode(name)[:SAMPLE], name)
+    return [name for name in names if kept.get(_barcode(name)[:SAMPLE], name) != name]
+
+
+def _barcode(name: str) -> str:
+    return re.sub(r"[._]", "-", name.upper()) if BARCODE.fullmatch(name) else ""
+
+
+def _cut(length: int) -> Callable[[str], str]:
+    return lambda name: _barcode(name)[:length] if len(_barcode(name)) >= length else ""
+
+
+def _patient_alone(name: str) -> str:
+    return _barcode(name) if len(name) == PATIENT else ""
+
+
+def _tumours_patient(name: str) -> str:
+    return _barcode(name)[:PATIENT] if sample_type(name) == "tumour" else ""
+
+
+def _loose(name: str) -> str:
+    # R writes a dot for any sign, but "CD4+" must not meet "CD4-".
+    return re.sub(r"^(x(?=\d))?0*(?=\d)", "", re.sub(r"[-_ /:()]", ".", name.casefold()))
+
+
+def _unique(keys: dict[str, str]) -> dict[str, str]:
+    counts = Counter(keys.values())
+    return {name: key for name, key in keys.items() if key and counts[key] == 1}

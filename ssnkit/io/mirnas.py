@@ -1,0 +1,66 @@
+"""miRNA names: species, accessions and TargetScan's families."""
+
+import re
+from pathlib import Path
+from typing import NamedTuple
+
+import pandas as pd
+
+from ssnkit.errors import InputError
+from ssnkit.io.files import reading, require_column
+from ssnkit.io.tables import read_cells
+
+
+class Species(NamedTuple):
+    name: str
+    prefix: str
+    taxon: str
+    latin: str
+
+
+SPECIES = [
+    Species("human", "hsa", "9606", "Homo sapiens"),
+    Species("mouse", "mmu", "10090", "Mus musculus"),
+    Species("rat", "rno", "10116", "Rattus norvegicus"),
+    Species("rhesus", "mml", "9544", "Macaca mulatta"),
+    Species("cow", "bta", "9913", "Bos taurus"),
+    Species("pig", "ssc", "9823", "Sus scrofa"),
+    Species("dog", "cfa", "9615", "Canis familiaris"),
+    Species("chicken", "gga", "9031", "Gallus gallus"),
+    Species("frog", "xtr", "8364", "Xenopus tropicalis"),
+    Species("zebrafish", "dre", "7955", "Danio rerio"),
+    Species("fly", "dme", "7227", "Drosophila melanogaster"),
+    Species("worm", "cel", "6239", "Caenorhabditis elegans"),
+    Species("arabidopsis", "ath", "3702", "Arabidopsis thaliana"),
+]
+
+
+def find_species(name: str) -> Species:
+    for species in SPECIES:
+        if str(name).lower() in map(str.lower, species):
+            return species
+    known = ", ".join(species.name for species in SPECIES)
+    raise InputError(f'Unknown species {name!r}. Give one of {known}, or "any" for a file that holds only yours.')
+
+
+def mirna_key(name: str, species: str) -> str:
+    """Return what all spellings of a miRNA share. Case counts without an arm: mir-21 is the precursor of miR-21."""
+    name = re.sub(r"[._]", "-", re.sub(r"(?<=[35]p)\.\d$", "", name))
+    name = name if species == "any" else re.sub(rf"(?i)^{find_species(species).prefix}-", "", name)
+    return name.lower() if re.search(r"(?i)-[35]p$", name) else name
+
+
+def read_families(path: str | Path, *, species: str = "human") -> pd.DataFrame:
+    """Read TargetScan's miR_Family_Info for one species: family, seed, mirna and accession ("" if it has none)."""
+    columns = {"miR family": "family", "Seed+m8": "seed", "MiRBase ID": "mirna", "MiRBase Accession": "accession"}
+    with reading(path) as file:
+        table = read_cells(file).rename(columns=str.lower)
+        for name in [*columns, "Species ID"]:
+            require_column(name.lower(), list(table.columns), "As TargetScan's family file, it")
+        if species != "any":
+            table = table[table["species id"] == find_species(species).taxon]
+        if table.empty:
+            raise InputError(f"It lists no miRNA of the species {species}.")
+    table = table[[name.lower() for name in columns]].set_axis(list(columns.values()), axis=1)
+    # TargetScan numbers the isoforms of a miRNA, which have different seeds.
+    return table.assign(mirna=table["mirna"].str.replace(r"\.\d$", "", regex=True)).reset_index(drop=True)

@@ -1,0 +1,108 @@
+"""Any supported file as one table, whose row names, if it has any, are its first column."""
+
+import re
+from collections.abc import Callable
+from typing import Any
+
+import pandas as pd
+
+from ssnkit.checks import require_fit
+from ssnkit.errors import InputError
+from ssnkit.io import geo, rfiles
+from ssnkit.io.files import File
+from ssnkit.io.sheet import Sheet
+
+GCT = re.compile(r"#1\.[23][ \t]*\n(\d+)\s+(\d+)")
+TOO_LARGE = "Save fewer features or samples."
+
+
+def read_table(file: File, *, likely: Callable[[pd.DataFrame], bool]) -> Sheet | pd.DataFrame:
+    """Return text and workbooks as a Sheet, and typed formats as a frame. `likely` picks among R objects."""
+    if file.format == "text":
+        if geo.is_series(file):
+            return geo.values(file)
+        return Sheet(file.text, "\t", skip=2) if GCT.match(file.text) else Sheet(file.text)
+    if file.format == "excel":
+        return _workbook(file)
+    if file.format == "h5ad":
+        return _with_names(_layer(file))
+    if file.format == "parquet":
+        from pyarrow import parquet
+
+        size = parquet.read_metadata(file.path)
+        require_fit(size.num_rows * size.num_columns, "The table", TOO_LARGE)
+        return _with_names(pd.read_parquet(file.path))
+    objects = rfiles.read_objects(file.path)
+    tables = {name: rfiles.as_frame(value) for name, value in objects.items() if rfiles.is_table(value)}
+    fitting = [name for name, table in tables.items() if likely(table)]
+    return _with_names(tables[file.choose(list(tables), fitting or list(tables))])
+
+
+def read_cells(file: File) -> pd.DataFrame:
+    """Return a table of mixed columns as trimmed text, without empty rows or nameless empty columns."""
+    if file.format == "h5ad":
+        table = _with_names(_anndata(file).obs)
+    elif geo.is_series(file):
+        table = geo.samples(file)
+    else:
+        found = read_table(file, likely=lambda table: not mostly_numeric(table))
+        table = found.cells() if isinstance(found, Sheet) else found
+    return tidy_cells(table)
+
+
+def tidy_cells(table: pd.DataFrame) -> pd.DataFrame:
+    names = [str(name).strip() for name in table.columns]
+    table = pd.DataFrame({i: as_text(table.iloc[:, i]) for i in range(len(names))})
+    filled = table != ""
+    remark = table[0].str.startswith("#") & (filled.sum(axis=1) == 1)
+    header_again = (table == pd.Series(names)).all(axis=1)
+    used = [i for i, name in enumerate(names) if name or filled[i].any()]
+    table = table.loc[filled.any(axis=1) & ~remark & ~header_again, used]
+    return table.set_axis([names[i] for i in used], axis=1).reset_index(drop=True)
+
+
+def as_text(column: pd.Series) -> pd.Series:
+    """Return cells as they would be typed: "7157" for 7157.0, and "" for a missing value."""
+    codes, values = pd.factorize(column)
+    words = [str(int(v)) if isinstance(v, float) and v.is_integer() else str(v).strip() for v in values.tolist()]
+    return pd.Series(pd.Index([*words, ""])[codes], index=column.index, name=column.name)
+
+
+def mostly_numeric(table: pd.DataFrame) -> bool:
+    return sum(map(pd.api.types.is_numeric_dtype, table.dtypes)) > 0.8 * table.shape[1]
+
+
+def _with_names(table: pd.DataFrame) -> pd.DataFrame:
+    unnamed = pd.api.types.is_integer_dtype(table.index) and table.index.name is None
+    table = table.set_axis([str(name) for name in table.columns], axis=1)
+    if unnamed and (isinstance(table.index, pd.RangeIndex) or not pd.api.types.is_numeric_dtype(table.dtypes.iloc[0])):
+        table.attrs["unnamed_rows"] = True
+        return table.reset_index(drop=True)
+    return table.reset_index(names=[name or "" for name in table.index.names], allow_duplicates=True)
+
+
+def _workbook(file: File) -> Sheet:
+    with pd.ExcelFile(file.path, engine="calamine") as book:
+        names = [str(name) for name in book.sheet_names]
+        used = [name for name in names if file.part is None and book.book.get_sheet_by_name(name).height > 1]
+        cells = book.parse(file.choose(names, used or names[:1]), header=None, dtype=object, na_filter=False)
+    return Sheet(cells.to_csv(sep="\t", header=False, index=False, lineterminator="\n"), "\t")
+
+
+def _layer(file: File) -> pd.DataFrame:
+    data = _anndata(file)
+    require_fit(data.n_obs * data.n_vars, "The dense table", TOO_LARGE)
+    layer = file.choose(["X", *data.layers], ["X"])
+    return data.to_memory().to_df(None if layer == "X" else layer)
+
+
+def _anndata(file: File) -> Any:
+    return import_anndata().read_h5ad(file.path, backed="r")
+
+
+def import_anndata() -> Any:
+    try:
+        import anndata
+    except ImportError:
+        raise InputError('AnnData needs an extra package: pip install "ssnkit[anndata]"') from None
+    return anndata

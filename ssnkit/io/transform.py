@@ -1,0 +1,80 @@
+"""From a table as it was read to one that can be correlated: repeats, gaps and scale."""
+
+import numpy as np
+import pandas as pd
+
+from ssnkit.checks import as_table, require_choice
+from ssnkit.errors import InputError, examples
+from ssnkit.io.notes import count, note, note_dropped
+
+LARGEST_LOG = 30
+"""No measurement reaches 2**30, so a table with larger values is not on a log scale."""
+
+
+def scale_of(table: pd.DataFrame) -> str | None:
+    """Return "counts", "linear" (TPM, FPKM, intensities) or "log"; None where the values do not tell."""
+    values = table.to_numpy(dtype=float)
+    values = values[np.isfinite(values) & (values != 0)]
+    if not values.size:
+        return "log"
+    # Estimated counts (RSEM, Salmon) are fractions only where reads are shared between genes.
+    whole = np.mean(values == np.rint(values))
+    if values.max() <= LARGEST_LOG:
+        return None if whole == 1 and values.min() > 0 else "log"
+    if values.min() < 0:
+        return None
+    return "counts" if whole > 0.5 else "linear"
+
+
+def log_cpm(counts: pd.DataFrame, *, min_count: float = 10, min_share: float = 0.2) -> pd.DataFrame:
+    """Return log2(1e6 * count / library size + 1) of the features with `min_count` in `min_share` of the samples.
+
+    A sample's library size is its sum over all features. A count of zero gives zero, whatever the library size.
+    """
+    counts = as_table(counts, "counts")
+    sizes = counts.sum(axis=1)
+    if (sizes == 0).any():
+        raise InputError(f"These samples have no reads: {examples(sizes.index[sizes == 0])}. Remove them.")
+    return np.log2(_expressed(counts, min_count, min_share).div(sizes, axis=0) * 1e6 + 1)
+
+
+def log_values(values: pd.DataFrame, *, min_value: float = 1, min_share: float = 0.2) -> pd.DataFrame:
+    """Return log2(value + 1) of the features that reach `min_value` in `min_share` of the samples."""
+    return np.log2(_expressed(as_table(values, "values"), min_value, min_share) + 1)
+
+
+def collapse(table: pd.DataFrame, rule: str) -> pd.DataFrame:
+    """Merge columns of the same name into their "mean" or "sum", or keep the one with the "highest" mean."""
+    require_choice(rule, ("mean", "sum", "highest"), "The rule")
+    if rule == "highest":
+        means = table.mean().fillna(-np.inf).reset_index(drop=True)
+        return table.iloc[:, means.groupby(table.columns.to_numpy(), sort=False).idxmax()]
+    repeats = table.T.groupby(level=0, sort=False)
+    return (repeats.mean() if rule == "mean" else repeats.sum().where(repeats.count().eq(repeats.size(), axis=0))).T
+
+
+def impute(table: pd.DataFrame, *, max_share: float = 0.2) -> pd.DataFrame:
+    """Fill gaps with the feature's median. Features that lack more than `max_share` of their values are left out."""
+    values = table.to_numpy(dtype=float, copy=True)
+    gaps = ~np.isfinite(values)
+    sparse = (gaps.mean(axis=0) <= max_share) & ~gaps.all(axis=0)
+    why = f"More than {max_share:.0%} of their values are missing or infinite."
+    note_dropped(table.columns[~sparse], "feature", why)
+    if (filled := sparse & gaps.any(axis=0)).any():
+        known = np.where(gaps, np.nan, values)[:, filled]
+        values[:, filled] = np.where(gaps[:, filled], np.nanmedian(known, axis=0), known)
+        what = f"Filled {count(gaps[:, filled].sum(), 'gap')} in {examples(table.columns[filled])}."
+        note(what, "Each takes the median of its feature.")
+    return pd.DataFrame(values[:, sparse], index=table.index, columns=table.columns[sparse])
+
+
+def _expressed(table: pd.DataFrame, least: float, share: float) -> pd.DataFrame:
+    if (negative := (table < 0).any()).any():
+        raise InputError(
+            f"Negative values have no logarithm: {examples(table.columns[negative])}. Is it logged already?"
+        )
+    kept = (table >= least).mean() >= share
+    if not kept.any():
+        raise InputError(f"No feature reaches {least:g} in {share:.0%} of the samples. Lower these thresholds.")
+    note_dropped(table.columns[~kept], "feature", f"They reach {least:g} in fewer than {share:.0%} of the samples.")
+    return table.loc[:, kept]

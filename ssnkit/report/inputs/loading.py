@@ -1,0 +1,114 @@
+"""From a study's parameters to its clean, matched tables."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+
+import pandas as pd
+
+from ssnkit.datasets.cohort import Cohort
+from ssnkit.errors import InputError
+from ssnkit.io import identifiers
+from ssnkit.io.notes import note
+from ssnkit.report.inputs import features, selection, sources
+from ssnkit.report.inputs.account import Account
+from ssnkit.report.inputs.models import CernaInputs, ExpressionInputs, listed
+from ssnkit.report.inputs.prior import summed_prior
+
+
+@dataclass(frozen=True)
+class Inputs:
+    cohort: Cohort
+    """Tables with the same rows, and no gaps, repeats or constant features. `samples` may have no columns."""
+    targets: pd.DataFrame | None
+    """The summed prior (gene, mirna, score), in the cohort's own identifiers."""
+    account: pd.DataFrame
+    """What was read, matched, transformed and dropped: step, what, why."""
+    files: dict[str, str]
+    """The SHA-256 of each file that was read."""
+    symbols: pd.Series
+    """A unique name to show for each gene."""
+    lncrnas: set[str]
+
+
+def load(parameters: ExpressionInputs, *, needs: Sequence[str] = (), labels: Sequence[str] = ()) -> Inputs:
+    """Read and prepare a study's input.
+
+    `needs` are columns of the sample table that every sample must have a value in, as are the parameters'
+    `covariates`, if any. `labels` are those that hold groups, and become text.
+    """
+    account = Account()
+    covariates = list(getattr(parameters, "covariates", None) or ())
+    needs = list(dict.fromkeys([*needs, *labels, *covariates]))
+    cohort, sheets = _read(parameters, account)
+    genes, mirnas, samples = _matched(cohort, sheets, parameters, needs, account)
+    with account.step("Samples"):
+        samples = selection.chosen(samples, parameters.keep, needs, labels, parameters.decimal)
+        if isinstance(parameters, CernaInputs) and "sample_type" not in (*parameters.keep, *covariates):
+            selection.refuse_mix(samples)
+
+    def transform(asked: str) -> str:
+        return "none" if asked == "auto" and not parameters.genes else asked
+
+    gene_of = {}
+    if parameters.gene_map:
+        with account.step("Read"):
+            gene_of = features.gene_of(features.read_map(parameters.gene_map))
+        account.add_file(parameters.gene_map)
+    with account.step("Genes", parameters.genes):
+        genes = features.prepared(
+            genes.loc[samples.index], parameters, transform(parameters.transform), "gene", gene_of
+        )
+    cohort = replace(cohort, genes=genes, samples=samples)
+    if isinstance(parameters, CernaInputs) and mirnas is not None:
+        with account.step("miRNAs", parameters.mirnas):
+            mirnas = mirnas.loc[samples.index]
+            mirnas = features.prepared(mirnas, parameters, transform(parameters.mirna_transform), "miRNA")
+        cohort = replace(
+            cohort, mirnas=mirnas, targets=summed_prior(parameters, cohort, mirnas.columns, gene_of, account)
+        )
+    with account.step("Result"):
+        note(f"{sources.size(cohort)}.")
+    names = genes.columns
+    return Inputs(
+        cohort,
+        cohort.targets,
+        account.table(),
+        account.files,
+        identifiers.display_names(names),
+        identifiers.lncrnas(names),
+    )
+
+
+def _read(parameters: ExpressionInputs, account: Account) -> tuple[Cohort, dict[str, pd.DataFrame]]:
+    parameters.check_source()  # again, as model_copy checks nothing
+    if not (parameters.cohort or parameters.genes) and (parameters.samples or getattr(parameters, "targets", None)):
+        raise InputError("The other files need their expression data: give genes or cohort.")
+    sheets = sources.read_sheets(parameters, account)
+    if parameters.genes:
+        cohort = sources.own_cohort(parameters, sheets, account)
+    else:
+        name = parameters.cohort or parameters.example
+        cohort = sources.shipped_cohort(name, account, with_mirnas=isinstance(parameters, CernaInputs))
+    for name in listed(parameters.samples):
+        if name not in sheets:
+            sheets[name] = sources.read_sheet(name, account, list(cohort.genes.index))
+    return cohort, sheets
+
+
+def _matched(
+    cohort: Cohort, sheets: dict[str, pd.DataFrame], parameters: ExpressionInputs, needs: list[str], account: Account
+) -> tuple[pd.DataFrame, pd.DataFrame | None, pd.DataFrame]:
+    genes, mirnas = cohort.genes, cohort.mirnas
+    if parameters.genes:
+        with account.step("Samples", parameters.genes):
+            genes = selection.one_row_each(genes, parameters.collapse)
+        if mirnas is not None:
+            with account.step("Samples", getattr(parameters, "mirnas", None)):
+                genes, mirnas = selection.paired(genes, selection.one_row_each(mirnas, parameters.collapse))
+    samples = pd.DataFrame(index=genes.index) if cohort.samples is None else cohort.samples
+    for i, (name, cells) in enumerate(sheets.items()):
+        key = parameters.sample_column if i == 0 or parameters.sample_column in cells else None
+        with account.step("Samples", name):
+            samples = selection.joined(samples, cells, key, [*needs, *parameters.keep])
+    with account.step("Samples"):
+        return genes, mirnas, selection.with_sample_type(samples)

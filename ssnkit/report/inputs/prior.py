@@ -1,0 +1,119 @@
+"""A study's prior: every source in the data's own identifiers, summed."""
+
+import pandas as pd
+
+from ssnkit.datasets import published
+from ssnkit.datasets.cohort import Cohort
+from ssnkit.errors import InputError, examples
+from ssnkit.io.identifiers import gene_kind, match_genes, without_version
+from ssnkit.io.mirnas import find_species, mirna_key, read_families
+from ssnkit.io.notes import count, note
+from ssnkit.io.targets import read_targets
+from ssnkit.report.inputs.account import Account
+from ssnkit.report.inputs.features import read_map
+from ssnkit.report.inputs.models import SHIPPED_PRIORS, CernaInputs, no_prior
+
+
+def summed_prior(
+    parameters: CernaInputs, cohort: Cohort, mirnas: pd.Index, gene_of: dict[str, str], account: Account
+) -> pd.DataFrame | None:
+    names, genes = parameters.priors(), cohort.genes.columns
+    if names == ["none"]:
+        with account.step("Prior"):
+            note("Every miRNA is a candidate for every gene.", "targets is none.")
+        return None
+    if not names and cohort.targets is None:
+        raise no_prior()
+    with account.step("Prior"):
+        aliases = _aliases(parameters, account)
+    parts = []
+    for name in names or ["The cohort's own prior"]:
+        with account.step("Prior"):
+            prior = _read(name, parameters, genes, account) if names else pd.DataFrame(cohort.targets)
+        with account.step("Prior", name):
+            own_genes = _own_genes(prior["gene"].unique(), genes, gene_of)
+            own_mirnas = _own_mirnas(prior["mirna"].unique(), mirnas, aliases, parameters.species)
+            parts.append(_translated(name, prior, own_genes, own_mirnas, genes, mirnas))
+    return pd.concat(parts).groupby(["gene", "mirna"], as_index=False)["score"].sum()
+
+
+def _read(name: str, parameters: CernaInputs, genes: pd.Index, account: Account) -> pd.DataFrame:
+    if name in SHIPPED_PRIORS:
+        if parameters.species != "any" and find_species(parameters.species).name != "human":
+            raise InputError(f"The shipped {name} is for humans. Give a file of {parameters.species} targets.")
+        account.add_published(name)
+        ensembl = sum(gene_kind(gene) == "ensembl" for gene in genes) > len(genes) / 2
+        return published.targets(name, ids="ensembl" if ensembl else "symbol")
+    options = {"species", "families", "gene_column", "mirna_column", "score_column", "decimal"}
+    prior = read_targets(name, **parameters.model_dump(include=options))
+    account.add_file(name)
+    return prior
+
+
+def _aliases(parameters: CernaInputs, account: Account) -> list[list[str]]:
+    """Pairs of names for one miRNA."""
+    pairs = []
+    if parameters.families:
+        members = read_families(parameters.families, species=parameters.species)
+        pairs += members.loc[members["accession"] != "", ["mirna", "accession"]].to_numpy().tolist()
+        account.add_file(parameters.families)
+    if parameters.mirna_map:
+        pairs += read_map(parameters.mirna_map).to_numpy().tolist()
+        account.add_file(parameters.mirna_map)
+    return pairs
+
+
+def _own_genes(names: pd.Index, genes: pd.Index, gene_of: dict[str, str]) -> pd.DataFrame:
+    renamed = {name: gene_of.get(without_version(name), name) for name in names}
+    found = match_genes(set(renamed.values()), genes)
+    return pd.DataFrame([(name, found[new]) for name, new in renamed.items() if new in found], columns=["gene", "own"])
+
+
+def _own_mirnas(names: pd.Index, mirnas: pd.Index, aliases: list[list[str]], species: str) -> pd.DataFrame:
+    def keyed(labels: pd.Index, column: str) -> pd.DataFrame:
+        return pd.DataFrame({column: list(labels), "key": [mirna_key(label, species) for label in labels]})
+
+    theirs, ours = keyed(names, "mirna"), keyed(mirnas, "own")
+    pairs = [[mirna_key(name, species) for name in pair] for pair in aliases]
+    links = pd.DataFrame([*pairs, *(pair[::-1] for pair in pairs)], columns=["key", "alias"], dtype=ours["key"].dtype)
+    respelt = ours[~ours["key"].isin(theirs["key"])].merge(links).drop(columns="key").rename(columns={"alias": "key"})
+    return theirs.merge(pd.concat([ours, respelt]))[["mirna", "own"]].drop_duplicates()
+
+
+def _translated(
+    name: str, prior: pd.DataFrame, own_genes: pd.DataFrame, own_mirnas: pd.DataFrame, genes: pd.Index, mirnas: pd.Index
+) -> pd.DataFrame:
+    sides = (
+        ("gene", "genes", own_genes, genes, "Check the species; probes and transcripts need a gene_map."),
+        (
+            "mirna",
+            "miRNAs",
+            own_mirnas,
+            mirnas,
+            "Mature names meet MIMAT accessions through families (TargetScan's miR_Family_Info.txt) or a mirna_map. "
+            "Precursors, such as hsa-mir-21, match no mature name. Check the species too.",
+        ),
+    )
+    pairs, remarks = prior, []
+    for column, noun, own, data, advice in sides:
+        both = f"it has {examples(prior[column].unique(), 3)}; the data have"
+        if own.empty:
+            raise InputError(f"None of its {noun} is in the data: {both} {examples(data, 3)}. {advice}")
+        if own["own"].nunique() < len(data) / 4:
+            absent = examples(data[~data.isin(own["own"])], 3)
+            remarks.append((f"{name} lists under a quarter of the {noun}: {both} {absent}.", advice))
+        pairs = pairs.merge(own).drop(columns=column).rename(columns={"own": column})
+    if pairs.empty:
+        raise InputError("It lists some of the data's genes and some of its miRNAs, but no pair of them.")
+    pairs = pairs.groupby(["gene", "mirna"], as_index=False)["score"].max()
+    respelt = [f"{theirs} = {ours}" for own in (own_genes, own_mirnas) for theirs, ours in own.to_numpy()[:1]]
+    respelt = [pair for pair in respelt if len(set(pair.split(" = "))) > 1]
+    note(
+        f"{name}: {len(pairs):,} of {count(len(prior), 'pair')} are in the data. They cover "
+        f"{pairs['gene'].nunique():,} of {count(len(genes), 'gene')} and "
+        f"{pairs['mirna'].nunique():,} of {count(len(mirnas), 'miRNA')}.",
+        f"Names were translated, as in {' and '.join(respelt)}." if respelt else "",
+    )
+    for remark in remarks:
+        note(*remark)
+    return pairs
