@@ -1,0 +1,79 @@
+"""Tables as colours."""
+
+import numpy as np
+import pandas as pd
+from matplotlib.axes import Axes
+from matplotlib.colors import CenteredNorm, to_rgb
+from matplotlib.patches import Patch
+from scipy.cluster import hierarchy
+from seaborn.utils import relative_luminance
+
+from ssnkit.plot import canvas
+from ssnkit.plot.canvas import DIVERGING, GREY, SEQUENTIAL, axes, name_axes, nothing, plain
+
+
+def heatmap(
+    frame: pd.DataFrame, *, label: str, center: float | None = None, annotate: bool = False, ax: Axes | None = None
+) -> Axes:
+    """Draw a table as it stands: blue to red around `center` if one is given. `annotate` prints the values."""
+    ax = axes(ax)
+    if frame.empty:
+        return nothing(ax)
+    values = frame.to_numpy(dtype=float)
+    colours = {"cmap": SEQUENTIAL} if center is None else {"cmap": DIVERGING, "norm": CenteredNorm(center)}
+    image = ax.imshow(values, aspect="auto", interpolation="nearest", **colours)  # type: ignore[arg-type]
+    canvas.colour_bar(ax, image, label)
+    if annotate:
+        for row, column in np.argwhere(np.isfinite(values)):
+            value = values[row, column]
+            ink = "black" if relative_luminance(image.cmap(image.norm(value))) > 0.3 else "white"
+            text = f"{value:.0f}" if value == round(value) or abs(value) >= 10 else f"{value:.2f}"
+            ax.text(column, row, text, ha="center", va="center", color=ink, fontsize="small")
+    _name_features(ax, frame.index)
+    fits = frame.shape[1] <= ax.bbox.width / ax.figure.dpi * 6
+    ax.set_xticks(range(frame.shape[1] * fits), [plain(name) for name in frame.columns if fits])
+    canvas.slant_if_crowded(ax)
+    ax.spines[:].set_visible(False)
+    return name_axes(ax, frame.columns.name, frame.index.name)
+
+
+def clustered(
+    table: pd.DataFrame, groups: pd.Series | None = None, *, label: str = "z-score", ax: Axes | None = None
+) -> Axes:
+    """Draw samples x features, each feature standardised. Samples run across, in the order of Ward's clustering."""
+    ax = axes(ax)
+    if table.empty:
+        return nothing(ax)
+    scores = ((table - table.mean()) / table.std().replace(0, 1)).fillna(0)
+    scores = scores.iloc[_order(scores.to_numpy()), _order(scores.to_numpy().T)]
+    image = ax.imshow(scores.T.to_numpy(), aspect="auto", interpolation="nearest", cmap=DIVERGING, vmin=-3, vmax=3)
+    canvas.colour_bar(ax, image, label, (1.02, 0, 0.025, 0.4))
+    _name_features(ax, scores.columns)
+    ax.set_xticks([])
+    ax.spines[:].set_visible(False)
+    if groups is not None:
+        groups, strip = groups.reindex(scores.index), ax.inset_axes((0, 1.01, 1, 0.04))
+        strip.set_axis_off()
+        if canvas.is_continuous(groups):
+            shown = strip.imshow(
+                [groups.to_numpy(dtype=float)], aspect="auto", cmap=SEQUENTIAL, interpolation="nearest"
+            )
+            canvas.colour_bar(ax, shown, groups.name, (1.02, 0.55, 0.025, 0.4))
+        else:
+            palette = canvas.colours(groups)
+            strip.imshow([[to_rgb(palette.get(g, GREY)) for g in groups]], aspect="auto", interpolation="nearest")
+            entries = {level: Patch(color=colour) for level, colour in palette.items()}
+            canvas.legend(ax, entries, groups.name, loc="upper left", bbox_to_anchor=(1.02, 1.05))
+    return name_axes(ax, f"{len(table):,} samples", None)
+
+
+def _order(rows: np.ndarray) -> np.ndarray:
+    return hierarchy.leaves_list(hierarchy.linkage(rows, "ward")) if 2 < len(rows) <= 5000 else np.arange(len(rows))
+
+
+def _name_features(ax: Axes, names: pd.Index) -> None:
+    """Name the rows, unless they are too many to read."""
+    if len(names) <= ax.bbox.height / ax.figure.dpi * 6.5:
+        canvas.name_rows(ax, list(names))
+    else:
+        ax.set_yticks([])

@@ -1,0 +1,132 @@
+"""A network of genes, with or without its miRNAs."""
+
+from collections.abc import Collection, Mapping
+
+import numpy as np
+import pandas as pd
+from matplotlib.artist import Artist
+from matplotlib.axes import Axes
+from matplotlib.cm import ScalarMappable
+from matplotlib.collections import LineCollection
+from matplotlib.colors import ListedColormap, Normalize, to_hex
+from matplotlib.lines import Line2D
+from matplotlib.pyplot import get_cmap
+
+from ssnkit.checks import require_columns
+from ssnkit.graph import ENDS
+from ssnkit.plot.canvas import BLUE, GREY, RED, axes, colour_bar, dot, label_of, legend, nothing
+from ssnkit.plot.labels import Labels
+from ssnkit.plot.layout import positions
+
+THRESHOLD = 1.5
+MAX_LABELS = 120
+_GENE, _MIRNA, _OUTLINE = "#dfe5ec", "#f0c64a", "#444444"
+
+
+def network(
+    edges: pd.DataFrame,
+    *,
+    weight: str,
+    node_values: pd.Series | None = None,
+    threshold: float = THRESHOLD,
+    labels: Mapping | pd.Series | None = None,
+    marked: Collection = (),
+    mirnas: pd.DataFrame | None = None,
+    max_edges: int = 150,
+    max_mirnas: int = 25,
+    positive: str | None = None,
+    negative: str | None = None,
+    node_label: str | None = None,
+    marked_label: str = "lncRNA",
+    seed: int = 0,
+    ax: Axes | None = None,
+) -> Axes:
+    """Draw the first `max_edges` edges: red or blue by the sign of the column `weight`, and wide by its size.
+
+    Genes are coloured by `node_values`, and white where those are within `threshold` of zero. `labels` maps
+    identifiers to symbols, and `marked` genes are squares. `mirnas` (gene, mirna) adds the miRNAs that most edges
+    share. `positive`, `negative`, `node_label` and `marked_label` are the legend's words.
+    """
+    require_columns(edges, [*ENDS, weight], "edges")
+    ax = axes(ax)
+    if edges.empty:
+        return nothing(ax, "The network has no edges.")
+    shown = edges.head(max_edges)
+    binding = _binding(shown, mirnas, max_mirnas)
+    links = pd.concat([shown[ENDS].astype(object), binding])
+    place = positions(links, aspect=ax.bbox.width / ax.bbox.height, seed=seed).sort_values(
+        "degree", ascending=False, kind="stable"
+    )
+    segments = np.stack([place.loc[links[end], ["x", "y"]].to_numpy() for end in ENDS], axis=1)
+    edge_colours, widths = edge_styles(shown, weight)
+    ax.add_collection(LineCollection(list(segments[len(shown) :]), colors=GREY, linewidths=0.5, alpha=0.6, zorder=1))
+    ax.add_collection(LineCollection(list(segments[: len(shown)]), colors=edge_colours, linewidths=widths, alpha=0.8))
+
+    fills, scale = node_colours(place.index, node_values, threshold)
+    is_mirna = place.index.isin(binding.gene_b)
+    shapes = np.where(is_mirna, "^", np.where(place.index.isin(list(marked)), "s", "o"))
+    nodes = place.assign(fill=np.where(is_mirna, _MIRNA, fills), shape=shapes)
+    nodes["radius"] = (3.2 + 1.1 * np.sqrt(nodes.degree.clip(upper=30))) * min(1, (80 / len(nodes)) ** 0.4)
+    for shape, part in nodes.groupby("shape"):
+        ax.scatter(part.x, part.y, (2 * part.radius) ** 2, part.fill, marker=shape, ec=_OUTLINE, lw=0.7, zorder=3)
+    names = [label_of(gene, labels) for gene in nodes.index[:MAX_LABELS]]
+    Labels(ax, nodes[["x", "y"]].to_numpy(), names, radii=nodes.radius.to_numpy(), lines=segments)
+    pad = np.maximum(0.9, 0.07 * np.ptp(place[["x", "y"]].to_numpy(), axis=0))
+    ax.set_xlim(place.x.min() - pad[0], place.x.max() + pad[0])
+    ax.set_ylim(place.y.min() - 0.7 * pad[1], place.y.max() + 0.7 * pad[1])
+    ax.set_axis_off()
+
+    entries: dict[str, Artist] = {}
+    for colour, name in ((RED, positive or f"{weight} > 0"), (BLUE, negative or f"{weight} < 0")):
+        if colour in edge_colours:
+            entries[name] = Line2D([], [], color=colour, linewidth=2.5)
+    for shape, name, fill in (("s", marked_label, "white"), ("^", "miRNA", _MIRNA)):
+        if shape in shapes:
+            entries[name] = dot(fill, shape, markeredgecolor=_OUTLINE, markersize=7)
+    sizes = shown[weight].abs()
+    title = f"Width: |{weight}| from {sizes.min():.2g} to {sizes.max():.2g}"
+    if len(shown) < len(edges):
+        title += f"; the first {len(shown):,} of {len(edges):,} edges"
+    legend(ax, entries, title, loc="upper left", bbox_to_anchor=(0.01, 0), ncols=4)
+    if scale is not None and node_values is not None:
+        colour_bar(ax, scale, node_label or node_values.name, (1.01, 0.3, 0.018, 0.4))
+    return ax
+
+
+def edge_styles(edges: pd.DataFrame, weight: str) -> tuple[list[str], np.ndarray]:
+    """Each edge's colour, and its width in points."""
+    require_columns(edges, [weight], "edges")
+    values = np.nan_to_num(edges[weight].to_numpy(dtype=float))
+    sizes = np.abs(values)
+    widths = 0.7 + 2.3 * (sizes - sizes.min()) / np.ptp(sizes) if np.ptp(sizes) else np.full(len(sizes), 1.5)
+    return [RED if value > 0 else BLUE if value < 0 else GREY for value in values], widths
+
+
+def node_colours(
+    genes: pd.Index, values: pd.Series | None, threshold: float = THRESHOLD
+) -> tuple[list[str], ScalarMappable | None]:
+    """Each gene's colour, and their scale: purple to orange, so that it is not taken for the edges'."""
+    if values is None:
+        return [_GENE] * len(genes), None
+    numbers = values.reindex(genes).to_numpy(dtype=float)
+    limit = max(np.abs(numbers[np.isfinite(numbers)]).max(initial=0), 2 * threshold) or 1
+    steps = np.linspace(-limit, limit, 255)
+    shades = get_cmap("PuOr_r")(0.5 + 0.4 * steps / limit)
+    shades[np.abs(steps) < threshold] = 1
+    scale = ScalarMappable(Normalize(-limit, limit), ListedColormap(shades))
+    fills = get_cmap("PuOr_r")(0.5 + 0.4 * np.nan_to_num(numbers).clip(-limit, limit) / limit)
+    fills[np.abs(numbers) < threshold] = 1
+    return [_GENE if np.isnan(number) else to_hex(fill) for number, fill in zip(numbers, fills, strict=True)], scale
+
+
+def _binding(edges: pd.DataFrame, mirnas: pd.DataFrame | None, limit: int) -> pd.DataFrame:
+    """Links from genes (gene_a) to the miRNAs (gene_b) that they share with a partner."""
+    if mirnas is None:
+        return pd.DataFrame(columns=ENDS, dtype=object)
+    require_columns(mirnas, ["gene", "mirna"], "mirnas")
+    pairs = mirnas[["gene", "mirna"]].astype(object).drop_duplicates()
+    shared = edges[ENDS].astype(object).merge(pairs.rename(columns={"gene": "gene_a"}))
+    shared = shared.merge(pairs.rename(columns={"gene": "gene_b"}))
+    common = shared.groupby("mirna").size().sort_values(ascending=False, kind="stable").index[:limit]
+    links = shared[shared.mirna.isin(common)].melt("mirna", value_name="gene")
+    return links[["gene", "mirna"]].drop_duplicates().set_axis(ENDS, axis=1)

@@ -1,0 +1,140 @@
+"""Scatter plots."""
+
+from collections.abc import Collection, Mapping
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from matplotlib.axes import Axes
+from matplotlib.ticker import MaxNLocator
+
+from ssnkit.checks import require_columns
+from ssnkit.plot import canvas
+from ssnkit.plot.canvas import BLUE, GREY, MANY_POINTS, RED, axes, name_axes, nothing
+from ssnkit.plot.labels import Labels
+
+
+def samples(coordinates: pd.DataFrame, groups: pd.Series | None = None, *, ax: Axes | None = None) -> Axes:
+    """Draw samples on the first two columns of `coordinates`, coloured by group or by a continuous value."""
+    y = coordinates.iloc[:, 1] if coordinates.shape[1] > 1 else pd.Series(0.0, coordinates.index)
+    return _grouped(axes(ax), coordinates.iloc[:, 0], y, groups)
+
+
+def edge_scatter(x: pd.Series, y: pd.Series, groups: pd.Series | None = None, *, ax: Axes | None = None) -> Axes:
+    """Draw two genes against each other, with a least-squares line for each group."""
+    ax = _grouped(axes(ax), x, y, groups)
+    if groups is None or canvas.is_continuous(groups):
+        parts = [(x, "#333333")]
+    else:
+        groups = groups.reindex(x.index)
+        parts = [(x[groups.isin([level])], colour) for level, colour in canvas.colours(groups).items()]
+    for part, colour in parts:
+        both = pd.DataFrame({"x": part, "y": y.reindex(part.index)}).dropna()
+        if both.x.nunique() > 1:
+            ends = np.array([both.x.min(), both.x.max()])
+            ax.plot(ends, np.polyval(np.polyfit(both.x, both.y, 1), ends), color=colour, linewidth=1.8)
+    return ax
+
+
+def scatter(
+    x: pd.Series,
+    y: pd.Series,
+    *,
+    diagonal: bool = False,
+    highlight: Collection | pd.Series | None = None,
+    highlight_label: str | None = None,
+    ax: Axes | None = None,
+) -> Axes:
+    """Draw y against x, matched by label. `highlight` is a boolean Series, or the labels of points to draw in red."""
+    ax = axes(ax)
+    if not x.index.equals(y.index):
+        x, y = x.align(y, join="inner")
+    if x.empty:
+        return nothing(ax)
+    _dots(ax, x, y, color=BLUE if highlight is None else GREY)
+    if highlight is not None:
+        is_mask = isinstance(highlight, pd.Series) and pd.api.types.is_bool_dtype(highlight)
+        chosen = x.index.isin(highlight.index[highlight] if is_mask else list(highlight))  # type: ignore[attr-defined,index]
+        _dots(ax, x[chosen], y[chosen], color=RED)
+        if name := highlight_label or (is_mask and getattr(highlight, "name", None)):
+            canvas.legend(ax, {name: canvas.dot(RED)})
+    if diagonal:
+        ax.axline((x.median(), x.median()), slope=1, color="#333333", linewidth=0.8, linestyle="--")
+    return name_axes(ax, x.name, y.name)
+
+
+def quantiles(a: Any, b: Any, *, xlabel: str, ylabel: str, ax: Axes | None = None) -> Axes:
+    """Draw the quantiles of `b` against those of `a`. Equal distributions lie on the diagonal."""
+    count = min(len(a), len(b), 300)
+    if count == 0:
+        return nothing(axes(ax))
+    levels = (np.arange(count) + 0.5) / count
+    x, y = pd.Series(np.nanquantile(a, levels), name=xlabel), pd.Series(np.nanquantile(b, levels), name=ylabel)
+    return scatter(x, y, diagonal=True, ax=ax)
+
+
+def degree_distribution(centralities: pd.DataFrame, *, ax: Axes | None = None) -> Axes:
+    """Draw how many genes have each degree; on logarithmic axes where degrees span enough for them."""
+    require_columns(centralities, ["degree"], "centralities")
+    ax, counts = axes(ax), centralities["degree"].value_counts().sort_index()
+    if counts.empty:
+        return nothing(ax, "The network has no edges.")
+    _dots(ax, counts.index, counts, color=BLUE)
+    if counts.index.max() >= 30:
+        ax.set(xscale="log", yscale="log")
+    else:
+        ax.set(xlim=(0, counts.index.max() + 1), ylim=(0, counts.max() * 1.1))
+        for axis in (ax.xaxis, ax.yaxis):
+            axis.set_major_locator(MaxNLocator("auto", integer=True))
+    return name_axes(ax, "degree", "genes")
+
+
+def centrality(
+    centralities: pd.DataFrame,
+    measure: str,
+    *,
+    top: int = 5,
+    labels: Mapping | pd.Series | None = None,
+    ax: Axes | None = None,
+) -> Axes:
+    """Draw a centrality against degree, and name the `top` genes."""
+    require_columns(centralities, ["degree", measure], "centralities")
+    ax = axes(ax)
+    if centralities.empty:
+        return nothing(ax, "The network has no edges.")
+    ranked = centralities.sort_values(measure, ascending=False, kind="stable")
+    scatter(ranked["degree"], ranked[measure], highlight=list(ranked.index[:top]), ax=ax)
+    ax.margins(0.12)
+    ax.xaxis.set_major_locator(MaxNLocator("auto", integer=True))
+    points = ranked[["degree", measure]].to_numpy(dtype=float)[:MANY_POINTS]
+    Labels(ax, points, [canvas.label_of(gene, labels) for gene in ranked.index[:top]], radii=np.full(len(points), 3.0))
+    return ax
+
+
+def _grouped(ax: Axes, x: pd.Series, y: pd.Series, groups: pd.Series | None) -> Axes:
+    y = y.reindex(x.index)
+    if groups is None:
+        _dots(ax, x, y, color=BLUE)
+        return name_axes(ax, x.name, y.name)
+    groups = groups.reindex(x.index)
+    entries, missing = {}, groups.isna()
+    if canvas.is_continuous(groups):
+        dots = _dots(ax, x[~missing], y[~missing], c=groups[~missing].astype(float), cmap=canvas.SEQUENTIAL)
+        canvas.colour_bar(ax, dots, groups.name)
+    else:
+        for i, (level, colour) in enumerate(canvas.colours(groups).items()):
+            marker, chosen = "os^DvP"[i % 6], groups.isin([level])
+            _dots(ax, x[chosen], y[chosen], color=colour, marker=marker)
+            entries[level] = canvas.dot(colour, marker)
+    if missing.any():
+        _dots(ax, x[missing], y[missing], color=GREY, marker="X")
+        if entries:
+            entries["not known"] = canvas.dot(GREY, "X")
+    canvas.legend(ax, entries, groups.name)
+    return name_axes(ax, x.name, y.name)
+
+
+def _dots(ax: Axes, x: Any, y: Any, **style: Any) -> Any:
+    many = len(x) > MANY_POINTS
+    size = 5 if many else 14 if len(x) > 150 else 26
+    return ax.scatter(x, y, s=size, alpha=0.4 if many else 0.8, linewidths=0, rasterized=many, **style)

@@ -1,0 +1,93 @@
+"""How values are distributed: by group, against a null, and over a grid."""
+
+from typing import Any
+
+import numpy as np
+import pandas as pd
+import seaborn as sns
+from matplotlib.axes import Axes
+from matplotlib.lines import Line2D
+from matplotlib.patches import Patch
+
+from ssnkit.checks import require_columns
+from ssnkit.plot import canvas
+from ssnkit.plot.canvas import BLUE, GREY, RED, axes, name_axes, nothing, plain
+
+_MOST_VALUES = 20_000
+"""A density is as smooth from this many evenly spaced quantiles, and far quicker."""
+
+
+def by_group(values: pd.Series, groups: pd.Series, *, seed: int = 0, ax: Axes | None = None) -> Axes:
+    """Draw each sample's value over a box for its group. Against a continuous outcome, draw a scatter plot."""
+    ax, values = axes(ax), values.dropna()
+    groups = groups.reindex(values.index)
+    if canvas.is_continuous(groups):
+        ax.scatter(groups, values, s=18, color=BLUE, alpha=0.8, linewidths=0)
+        return name_axes(ax, groups.name, values.name)
+    palette, rng = canvas.colours(groups), np.random.default_rng(seed)  # seaborn's jitter draws on the global generator
+    if not palette:
+        return nothing(ax)
+    parts = [values[groups.isin([level])].to_numpy(dtype=float) for level in palette]
+    ax.boxplot(parts, positions=range(len(parts)), widths=0.6, showfliers=False, medianprops={"color": "black"})
+    for i, (part, colour) in enumerate(zip(parts, palette.values(), strict=True)):
+        ax.scatter(i + rng.uniform(-0.2, 0.2, len(part)), part, s=14, color=colour, alpha=0.75, linewidths=0)
+    ax.set_xticks(range(len(parts)), [plain(level) for level in palette])
+    canvas.slant_if_crowded(ax)
+    return name_axes(ax, groups.name, values.name)
+
+
+def against_null(
+    null_values: Any, observed: float, *, xlabel: str, null_label: str = "shuffled", ax: Axes | None = None
+) -> Axes:
+    """Draw a histogram of what chance gives, and a line at what was observed."""
+    ax, values = axes(ax), np.asarray(null_values, dtype=float)
+    values = values[np.isfinite(values)]
+    if values.size:
+        counts = bool((values == values.round()).all() and np.ptp(np.append(values, observed)) <= 60)
+        span = (min(values.min(), observed), max(values.max(), observed)) if np.isfinite(observed) else None
+        bins = {"discrete": True} if counts else {"bins": 40, "binrange": span if span and span[0] < span[1] else None}
+        sns.histplot(x=values, color=GREY, alpha=1, linewidth=0, ax=ax, **bins)
+    line = ax.axvline(observed, color=RED, linewidth=2)
+    canvas.legend(ax, {null_label: Patch(color=GREY), "observed": line})
+    return name_axes(ax, xlabel, "count")
+
+
+def distributions(long: pd.DataFrame, *, x: str, hue: str, ax: Axes | None = None) -> Axes:
+    """Draw the density of column `x` for each value of column `hue`."""
+    require_columns(long, [x, hue], "long")
+    ax, entries = axes(ax), {}
+    if long.empty:
+        return nothing(ax)
+    for level, colour in canvas.colours(long[hue], sort=pd.api.types.is_numeric_dtype(long[hue])).items():
+        values = np.sort(long.loc[long[hue].isin([level]), x].dropna().to_numpy(dtype=float))
+        if values.size and np.ptp(values):
+            sns.kdeplot(x=values[:: 1 + len(values) // _MOST_VALUES], color=colour, cut=0, ax=ax)
+        elif values.size:
+            ax.axvline(values[0], color=colour)
+        entries[level] = Line2D([], [], color=colour)
+    canvas.legend(ax, entries, hue)
+    return name_axes(ax, x, "density")
+
+
+def null_grid(long: pd.DataFrame, *, ax: Axes | None = None) -> Axes:
+    """Draw the distribution of mscor for each n_mirnas (rows) and cor (columns), all on one horizontal scale."""
+    require_columns(long, ["n_mirnas", "cor", "mscor"], "long")
+    ax = axes(ax)
+    if long.empty:
+        return nothing(ax)
+    rows, columns = pd.Index(np.unique(long["n_mirnas"])), pd.Index(np.unique(long["cor"]))
+    reach = float(f"{long['mscor'].abs().quantile(0.995):.2g}") or 1.0
+    bins = np.linspace(-reach, reach, 42)
+    across = (bins[1:] + bins[:-1]) / 2 / reach * 0.46
+    # One pair of axes holds all cells, since 64 of them take seconds to lay out.
+    for (n_mirnas, cor), values in long.groupby(["n_mirnas", "cor"], observed=True)["mscor"]:
+        counts = np.histogram(values, bins)[0]
+        left, base = columns.get_loc(cor), rows.get_loc(n_mirnas) + 0.42
+        ax.fill_between(left + across, base, base - 0.84 * counts / max(counts.max(), 1), color=BLUE, linewidth=0.5)
+    ax.vlines(range(len(columns)), -0.5, len(rows) - 0.5, color=GREY, linewidth=0.4, zorder=0)
+    ax.set_xticks(range(len(columns)), [f"{cor:.2g}" for cor in columns])
+    ax.set_yticks(range(len(rows)), [str(count) for count in rows])
+    ax.set(xlim=(-0.55, len(columns) - 0.45), ylim=(len(rows) - 0.4, -0.55))
+    return name_axes(
+        ax, f"correlation of the two genes\n(each cell spans mscor from −{reach:g} to {reach:g})", "miRNAs"
+    )

@@ -1,0 +1,94 @@
+"""Estimates side by side: bars, intervals, lines and survival curves."""
+
+from typing import Literal
+
+import numpy as np
+import pandas as pd
+from matplotlib.axes import Axes
+
+from ssnkit.checks import require_columns
+from ssnkit.plot import canvas
+from ssnkit.plot.canvas import BLUE, GREY, axes, name_axes, nothing
+
+
+def bars(values: pd.Series, *, xlabel: str, ax: Axes | None = None) -> Axes:
+    """Draw a horizontal bar for each label, the first on top."""
+    ax = axes(ax)
+    if values.empty:
+        return nothing(ax)
+    ax.barh(range(len(values)), values.to_numpy(dtype=float), color=BLUE, height=0.7)
+    canvas.name_rows(ax, list(values.index))
+    if pd.api.types.is_integer_dtype(values):
+        ax.locator_params(axis="x", integer=True)
+    return name_axes(ax, xlabel, None)
+
+
+def intervals(table: pd.DataFrame, *, xlabel: str, reference: float | None = None, ax: Axes | None = None) -> Axes:
+    """Draw a forest plot from columns estimate, low and high. With a column hue, rows of one label stand together."""
+    require_columns(table, ["estimate", "low", "high"], "table")
+    ax = axes(ax)
+    if table.empty:
+        return nothing(ax)
+    rows, names = table.index.factorize()
+    hues = table["hue"] if "hue" in table else pd.Series("", table.index)
+    palette, entries = canvas.colours(hues, sort=False), {}
+    for i, (level, colour) in enumerate(palette.items()):
+        chosen = hues.isin([level]).to_numpy()
+        part, y = table[chosen], rows[chosen] + 0.7 * ((i + 0.5) / len(palette) - 0.5)
+        ax.hlines(y, part["low"], part["high"], color=colour, linewidth=1.4)
+        (entries[level],) = ax.plot(part["estimate"], y, "os^DvP"[i % 6], color=colour, markersize=4.5)
+    for row in range(1, len(names), 2):
+        ax.axhspan(row - 0.5, row + 0.5, color=GREY, alpha=0.1, linewidth=0)
+    if reference is not None:
+        ax.axvline(reference, color="#333333", linewidth=0.8, linestyle="--")
+    if "hue" in table:
+        canvas.legend(ax, entries)
+    canvas.name_rows(ax, list(names))
+    return name_axes(ax, xlabel, None)
+
+
+def lines(
+    long: pd.DataFrame,
+    *,
+    x: str,
+    y: str,
+    hue: str | None = None,
+    log: Literal["", "x", "y", "xy"] | bool = "",
+    ax: Axes | None = None,
+) -> Axes:
+    """Draw the mean of `y` along `x`, a line for each `hue`. `log` names the logarithmic axes; True means both."""
+    require_columns(long, [x, y] if hue is None else [x, y, hue], "long")
+    ax, entries = axes(ax), {}
+    if long.empty:
+        return nothing(ax)
+    hues = pd.Series("", long.index) if hue is None else long[hue]
+    for i, (level, colour) in enumerate(canvas.colours(hues, sort=pd.api.types.is_numeric_dtype(hues)).items()):
+        means = long[hues.isin([level]).to_numpy()].groupby(x, observed=True)[y].mean()
+        along = means.index if pd.api.types.is_numeric_dtype(means.index) else list(map(canvas.plain, means.index))
+        marker = "os^DvP"[i % 6] if len(means) <= 30 else ""
+        (entries[level],) = ax.plot(along, means.to_numpy(), color=colour, marker=marker, markersize=4)
+    ax.set(**{f"{axis}scale": "log" for axis in ("xy" if log is True else log or "")})
+    if hue is not None:
+        canvas.legend(ax, entries, hue)
+    return name_axes(ax, x, y)
+
+
+def kaplan_meier(time: pd.Series, event: pd.Series, groups: pd.Series, *, ax: Axes | None = None) -> Axes:
+    """Draw each group's survival curve, with a tick wherever a patient is censored."""
+    from statsmodels.duration.survfunc import SurvfuncRight  # slow to import, and seldom needed
+
+    ax, entries = axes(ax), {}
+    patients = pd.DataFrame({"time": time, "event": event, "group": groups}).dropna()
+    if patients.empty:
+        return nothing(ax)
+    for level, colour in canvas.colours(patients.group).items():
+        times, events = patients.loc[patients.group.isin([level]), ["time", "event"]].to_numpy(dtype=float).T
+        curve = SurvfuncRight(times, events)
+        steps, alive = np.r_[0, curve.surv_times], np.r_[1, curve.surv_prob]
+        name = f"{level} (n = {len(times)})"
+        (entries[name],) = ax.step(np.r_[steps, times.max()], np.r_[alive, alive[-1]], where="post", color=colour)
+        censored = times[events == 0]
+        ax.plot(censored, alive[np.searchsorted(steps, censored, side="right") - 1], "|", color=colour, markersize=5)
+    ax.set(xlim=(0, None), ylim=(0, 1.03))
+    canvas.legend(ax, entries, groups.name)
+    return name_axes(ax, time.name or "time", "share without the event")

@@ -1,0 +1,42 @@
+"""The original methods and data, by the keys that `Study.close` takes."""
+
+CITATIONS = {
+    "lioness": "Kuijjer ML, Tung MG, Yuan G, Quackenbush J, Glass K (2019). Estimating sample-specific regulatory "
+    "networks. *iScience* 14:226–240.",
+    "lionessr": "Kuijjer ML, Hsieh PH, Quackenbush J, Glass K (2019). lionessR: single sample network inference in R. "
+    "*BMC Cancer* 19:1003.",
+    "sponge": "List M, Dehghani Amirabad A, Kostka D, Schulz MH (2019). Large-scale inference of competing endogenous "
+    "RNA networks with sparse partial correlation. *Bioinformatics* 35:i596–i604.",
+    "limma": "Smyth GK (2004). Linear models and empirical Bayes methods for assessing differential expression in "
+    "microarray experiments. *Statistical Applications in Genetics and Molecular Biology* 3:3.",
+    "glmnet": "Friedman J, Hastie T, Tibshirani R (2010). Regularization paths for generalized linear models via "
+    "coordinate descent. *Journal of Statistical Software* 33:1–22.",
+    "benjamini_hochberg": "Benjamini Y, Hochberg Y (1995). Controlling the false discovery rate: a practical and "
+    "powerful approach to multiple testing. *Journal of the Royal Statistical Society B* 57:289–300.",
+    "freedman_lane": "Freedman D, Lane D (1983). A nonstochastic interpretation of reported significance levels. "
+    "*Journal of Business & Economic Statistics* 1:292–298.",
+    "westfall_young": "Westfall PH, Young SS (1993). *Resampling-Based Multiple Testing*. Wiley.",
+    "ssn": "Liu X, Wang Y, Ji H, Aihara K, Chen L (2016). Personalized characterization of diseases using "
+    "sample-specific networks. *Nucleic Acids Research* 44:e164.",
+    "sweet": "Chen HH et al. (2023). SWEET: a single-sample network inference method for deciphering individual "
+    "features in disease. *Briefings in Bioinformatics* 24:bbad032.",
+    "bonobo": "Saha E et al. (2024). Bayesian inference of sample-specific coexpression networks. "
+    "*Genome Research* 34:1397–1410.",
+    "panda": "Glass K, Huttenhower C, Quackenbush J, Yuan GC (2013). Passing messages between biological networks to "
+    "refine predicted interactions. *PLoS ONE* 8:e64832.",
+    "spongeffects": "Boniolo F et al. (2023). spongEffects: ceRNA modules offer patient-specific insights into the "
+    "miRNA regulatory landscape. *Bioinformatics* 39:btad276.",
+    "ledoit_wolf": "Ledoit O, Wolf M (2004). A well-conditioned estimator for large-dimensional covariance matrices. "
+    "*Journal of Multivariate Analysis* 88:365–411.",
+    "go": "Ashburner M et al. (2000). Gene Ontology: tool for the unification of biology. *Nature Genetics* 25:25–29.",
+    "igraph": "Csárdi G, Nepusz T (2006). The igraph software package for complex network research. "
+    "*InterJournal Complex Systems* 1695.",
+    "buddingh": "Buddingh EP et al. (2011). Tumor-infiltrating macrophages are associated with metastasis suppression "
+    "in high-grade osteosarcoma. *Clinical Cancer Research* 17:2110–2119.",
+    "tcga": "The Cancer Genome Atlas Research Network et al. (2013). The Cancer Genome Atlas Pan-Cancer analysis "
+    "project. *Nature Genetics* 45:1113–1120.",
+    "targetscan": "Agarwal V, Bell GW, Nam JW, Bartel DP (2015). Predicting effective microRNA target sites in "
+    "mammalian mRNAs. *eLife* 4:e05005.",
+    "mircode": "Jeggari A, Marks DS, Larsson E (2012). miRcode: a map of putative microRNA target sites in the long "
+    "non-coding transcriptome. *Bioinformatics* 28:2062–2063.",
+}

@@ -1,0 +1,67 @@
+"""The style of a study's figures, and their files."""
+
+import base64
+import io
+from pathlib import Path
+
+import matplotlib as mpl
+from matplotlib import font_manager
+from matplotlib.figure import Figure
+from PIL import Image
+
+from ssnkit.errors import InputError
+from ssnkit.plot.canvas import PALETTE
+from ssnkit.report.parameters import Parameters, suggestion
+
+DPI = 170
+LARGEST_SVG = 250_000
+"""Bytes. A figure with more marks than fit in this goes into the page as a PNG."""
+
+_UNDATED: dict[str, dict] = {"svg": {"Date": None, "Creator": None}, "pdf": {"CreationDate": None}}
+
+
+def use_style(parameters: Parameters) -> None:
+    """Set matplotlib's defaults for the rest of the notebook."""
+    fonts = font_manager.get_font_names()
+    if parameters.font not in fonts:
+        raise InputError(f"The font {parameters.font!r} is not installed. {suggestion(parameters.font, fonts)}")
+    style: dict = {
+        "font.family": "sans-serif",
+        "font.sans-serif": list(dict.fromkeys([parameters.font, "DejaVu Sans", "Helvetica", "Arial"])),
+        "font.size": parameters.font_size,
+        "axes.titlesize": "medium",
+        "axes.titleweight": "bold",
+        "axes.titlelocation": "left",
+        "axes.spines.top": False,
+        "axes.spines.right": False,
+        "axes.edgecolor": "#555555",
+        "axes.prop_cycle": mpl.rcsetup.cycler(color=PALETTE),
+        "legend.frameon": False,
+        "svg.fonttype": "none",  # text stays editable
+        "svg.hashsalt": "ssnkit",  # else ids are random
+        "pdf.fonttype": 42,
+    }
+    mpl.rcParams.update(style)
+
+
+def save(figure: Figure, path: Path, *, raster: bool) -> str:
+    """Write the figure as SVG or PDF, and return an image for the page as a data address."""
+    kind = path.suffix.removeprefix(".")
+    drawing = _draw(figure, kind)
+    path.write_bytes(drawing)
+    figure.set_layout_engine("none")  # laying out is half the cost of drawing, and once is enough
+    if not raster:
+        svg = drawing if kind == "svg" else _draw(figure, "svg")
+        if len(svg) <= LARGEST_SVG:
+            return "data:image/svg+xml;base64," + base64.b64encode(svg).decode()
+    png = io.BytesIO()
+    Image.open(io.BytesIO(_draw(figure, "png"))).convert("RGB").quantize(256, Image.Quantize.MAXCOVERAGE).save(
+        png, "png"
+    )
+    return "data:image/png;base64," + base64.b64encode(png.getvalue()).decode()
+
+
+def _draw(figure: Figure, kind: str) -> bytes:
+    file = io.BytesIO()
+    figure.savefig(file, format=kind, dpi=DPI, facecolor="white", metadata=_UNDATED.get(kind))
+    return file.getvalue()

@@ -1,0 +1,97 @@
+"""Turn an executed notebook into one page that needs nothing else."""
+
+import base64
+import json
+import re
+from collections.abc import Iterator
+from typing import Any
+
+from markupsafe import Markup
+from nbconvert.filters import strip_ansi
+from nbformat import NotebookNode
+from pygments import highlight
+from pygments.formatters import HtmlFormatter
+from pygments.lexers import PythonLexer
+
+from ssnkit.report.text import TEMPLATES, markdown
+
+_HEADING = re.compile(r"<h([23])>(.*?)</h\1>", re.DOTALL)
+_UNSHOWN = {"parameters", "injected-parameters"}  # they hold paths; the provenance gives their values
+
+
+def render(notebook: NotebookNode, name: str) -> str:
+    """Return the page: title, findings, contents, and then the notebook with its code folded."""
+    facts: dict[str, list[dict[str, Any]]] = {"title": [], "finding": [], "headline": [], "setup": []}
+    body = "\n".join(part for cell in notebook.cells for part in _cell(cell, facts))
+    body, contents = _anchored(body)
+    title = facts["title"][-1]["title"] if facts["title"] else name
+    findings = [Markup(fact["html"]) for fact in facts["finding"]]
+    numbers = {label: value for fact in facts["headline"] for label, value in fact["numbers"]}
+    summary = {
+        "title": title,
+        "model": notebook.metadata.get("ssnkit", {}).get("model", ""),
+        "finding": findings[0].striptags() if findings else "",
+        "numbers": numbers,
+    }
+    return TEMPLATES.get_template("page.html").render(
+        title=title,
+        summary=json.dumps(summary),
+        findings=findings,
+        numbers=numbers.items(),
+        contents=contents,
+        body=Markup(body),
+        library=Markup(facts["setup"][0]["output"]) if facts["setup"] and '<div class="widget">' in body else "",
+    )
+
+
+def _cell(cell: NotebookNode, facts: dict[str, list[dict[str, Any]]]) -> Iterator[str]:
+    if cell.cell_type == "markdown":
+        html = markdown(cell.source, html=True)
+        for name, bundle in cell.get("attachments", {}).items():
+            html = html.replace(f"attachment:{name}", "data:{};base64,{}".format(*next(iter(bundle.items()))))
+        yield re.sub(r"<h1>.*?</h1>", "", html) if not facts["title"] else html  # the page has a title of its own
+    if cell.cell_type != "code" or _UNSHOWN & set(cell.metadata.get("tags", [])) or not cell.source.strip():
+        return
+    code = highlight(cell.source, PythonLexer(), HtmlFormatter(nowrap=True))
+    yield f'<details class="code"><summary>code</summary><pre>{code}</pre></details>'
+    for output in cell.outputs:
+        fact = output.get("metadata", {}).get("ssnkit", {})
+        if fact.get("kind") in facts:
+            facts[fact["kind"]].append({**fact, "output": output.data["text/html"]})
+        if fact.get("kind") not in ("title", "headline", "setup"):
+            yield _output(output)
+
+
+def _output(output: NotebookNode) -> str:
+    """Progress bars and library chatter go to stderr or to widgets, and are left out."""
+    data = {"text/plain": output.text} if output.get("name") == "stdout" else output.get("data", {})
+    if "application/vnd.jupyter.widget-view+json" in data:
+        return ""
+    if "text/html" in data:
+        return data["text/html"] if "ssnkit" in output.metadata else f'<div class="scroll">{data["text/html"]}</div>'
+    for kind in ("image/svg+xml", "image/png", "image/jpeg"):
+        if kind in data:
+            encoded = base64.b64encode(data[kind].encode()).decode() if "svg" in kind else data[kind]
+            return Markup('<img src="data:{};base64,{}" alt="A figure">').format(kind, encoded.strip())
+    for kind in ("text/markdown", "text/latex"):
+        if kind in data:
+            return markdown(data[kind])
+    return Markup("<pre>{}</pre>").format(strip_ansi(data["text/plain"])) if "text/plain" in data else ""
+
+
+def _anchored(body: str) -> tuple[str, list[tuple[str, Markup]]]:
+    """Give each heading an id, and list those of the second level."""
+    contents: list[tuple[str, Markup]] = []
+    used = {"findings"}
+
+    def anchor(heading: re.Match) -> str:
+        level, text = heading.groups()
+        slug = re.sub(r"\W+", "-", Markup(text).striptags().lower()).strip("-")
+        while slug in used:
+            slug += "-"
+        used.add(slug)
+        if level == "2":
+            contents.append((slug, Markup(text)))
+        return f'<h{level} id="{slug}">{text}</h{level}>'
+
+    return _HEADING.sub(anchor, body), contents

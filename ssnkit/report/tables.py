@@ -1,0 +1,78 @@
+"""Tables for reading: plain when short, and sortable and filterable when long."""
+
+from html import escape
+
+import pandas as pd
+from bokeh import models
+from markupsafe import Markup
+
+from ssnkit.report.text import ASSETS, TEMPLATES, readable
+
+PLAIN_ROWS = 20
+_ROW_HEIGHT = 28
+
+
+def flat(table: pd.DataFrame | pd.Series) -> pd.DataFrame:
+    """Turn an index that carries labels into columns, and give every column a name of plain text."""
+    table = table.to_frame(table.name or "value") if isinstance(table, pd.Series) else table
+    if any(table.index.names) or not pd.api.types.is_integer_dtype(table.index):
+        names = [name or "" for name in table.index.names]
+        table = pd.concat(
+            [table.index.to_frame(index=False).set_axis(names, axis=1), table.reset_index(drop=True)], axis=1
+        )
+    return table.set_axis([" ".join(map(str, c)) if isinstance(c, tuple) else str(c) for c in table.columns], axis=1)
+
+
+def texts(column: pd.Series) -> list[str]:
+    """Format a column. Genes may be numbered, and such names are left alone."""
+    if column.name in ("gene", "gene_a", "gene_b", "mirna", "sample"):
+        return [str(value) for value in column]
+    return [readable(value, column=column.name) for value in column]
+
+
+def plain(table: pd.DataFrame) -> Markup:
+    """An HTML table."""
+    columns = [column for _, column in table.items()]
+    rows = list(zip(*map(texts, columns), strict=True))
+    numeric = [_is_number(column) for column in columns]
+    return Markup(TEMPLATES.get_template("table.html").render(names=table.columns, rows=rows, numeric=numeric))
+
+
+def sortable(table: pd.DataFrame) -> models.UIElement:
+    """A table that sorts on a click, by value and not by the rounded text, under a box that filters its rows."""
+    data, columns = {}, []
+    for i, (name, column) in enumerate(table.items()):
+        data[f"text{i}"] = shown = texts(column)
+        order = column if _is_number(column) else pd.Series(shown).str.lower()
+        data[f"rank{i}"] = order.rank(method="dense", na_option="bottom").astype(int).tolist()
+        side = "right" if _is_number(column) else "left"
+        template = f'<div style="text-align: {side}" title="<%- text{i} %>"><%- text{i} %></div>'  # <%- escapes
+        columns.append(
+            models.TableColumn(
+                field=f"rank{i}",
+                title=escape(str(name)),
+                formatter=models.HTMLTemplateFormatter(template=template),
+                width=min(380, 26 + 8 * max(len(str(name)) + 1, *map(len, shown))),
+            )
+        )
+    source = models.ColumnDataSource(data)
+    grid = models.DataTable(
+        source=source,
+        columns=columns,
+        index_position=None,
+        autosize_mode="none",
+        reorderable=False,
+        row_height=_ROW_HEIGHT,
+        height=12 * _ROW_HEIGHT,
+        sizing_mode="stretch_width",
+        stylesheets=[(ASSETS / "grid.css").read_text(encoding="utf-8")],
+    )
+    box = models.TextInput(placeholder="Filter rows", width=240, margin=(4, 0))
+    code = (ASSETS / "filter.js").read_text(encoding="utf-8")
+    box.js_on_change("value_input", models.CustomJS(args={"source": source, "view": grid.view}, code=code))
+    grid.view.filter = models.IndexFilter(indices=None)
+    return models.Column(children=[box, grid], sizing_mode="stretch_width")
+
+
+def _is_number(column: pd.Series) -> bool:
+    return pd.api.types.is_numeric_dtype(column) and not pd.api.types.is_bool_dtype(column)

@@ -1,0 +1,77 @@
+"""Prose, formulas and numbers as HTML. Whatever comes from a user's data stays text."""
+
+import math
+import re
+import string
+from collections.abc import Mapping
+from html import escape
+from numbers import Integral, Real
+from pathlib import Path
+from typing import Any
+
+import pandas as pd
+from jinja2 import Environment, FileSystemLoader
+from latex2mathml.converter import convert
+from markdown_it import MarkdownIt
+from markupsafe import Markup
+from mdit_py_plugins.dollarmath import dollarmath_plugin
+
+ASSETS = Path(__file__).with_name("assets")
+TEMPLATES = Environment(loader=FileSystemLoader(ASSETS), autoescape=True, trim_blocks=True, lstrip_blocks=True)
+
+_P_VALUE = re.compile(r"(^|[_ ])(p|q|fdr|fwer)($|[_ -])", re.IGNORECASE)
+_FIRST_SLOT = 0xF0000  # private-use characters hold the places of values while Markdown is parsed
+_SLOT = re.compile("[\U000f0000-\U000ffffd]")
+
+
+def markdown(source: str, *, html: bool = False) -> str:
+    """Render Markdown, with $formulas$ as MathML, which browsers draw unaided."""
+    parser = MarkdownIt("commonmark", {"html": html}).enable("table")
+    return parser.use(dollarmath_plugin, double_inline=True, renderer=_mathml).render(source)
+
+
+def prose(template: str, values: Mapping[str, Any], *, inline: bool = False) -> Markup:
+    """Fill a Markdown template as `str.format` does. With no values, braces need no doubling."""
+    slots = _Slots()
+    html = markdown(slots.vformat(template, (), values) if values else template).strip()
+    if inline and html.count("<p>") == 1:
+        html = html.removeprefix("<p>").removesuffix("</p>")
+    return Markup(html.translate(slots.texts))
+
+
+def readable(value: Any, *, column: object = "") -> str:
+    """Format one value: three significant digits, and small p-values in scientific form."""
+    if isinstance(value, list | tuple | pd.Index):
+        return ", ".join(readable(item) for item in value)
+    if pd.api.types.is_scalar(value) and pd.isna(value):
+        return "–"
+    if pd.api.types.is_bool(value):
+        return "yes" if value else "no"
+    if isinstance(value, Integral):
+        return f"{value:,}" if abs(int(value)) >= 10_000 else str(value)
+    if not isinstance(value, Real):
+        return str(value)
+    number = float(value) + 0.0  # no minus zero
+    if 0 < abs(number) < (0.01 if _P_VALUE.search(str(column)) else 0.001) or 1e9 <= abs(number) < math.inf:
+        return re.sub(r"\.?0*e\+?(-?)0*", r"e\1", f"{number:.2e}")
+    return readable(round(number)) if 999 < abs(number) < math.inf else f"{number:.3g}"
+
+
+class _Slots(string.Formatter):
+    def __init__(self) -> None:
+        self.texts: dict[int, str] = {}
+
+    def format_field(self, value: Any, format_spec: str) -> str:
+        text = format(value, format_spec) if format_spec else readable(value)
+        if isinstance(value, Real) or not text:
+            return text
+        slot = _FIRST_SLOT + len(self.texts)
+        self.texts[slot] = escape(text)
+        return chr(slot)
+
+
+def _mathml(formula: str, options: dict[str, Any]) -> str:
+    # The converter copies \text{...} into its output unescaped.
+    formula = re.sub(r"\\text\w*\{[^}]*\}", lambda found: found[0].replace("<", "&lt;"), formula)
+    formula = _SLOT.sub(r"\\text{\g<0>}", formula)
+    return convert(formula, display="block" if options["display_mode"] else "inline")
