@@ -10,6 +10,7 @@ from matplotlib.artist import Artist
 from matplotlib.axes import Axes
 from matplotlib.cm import ScalarMappable
 from matplotlib.lines import Line2D
+from matplotlib.ticker import LogLocator, NullFormatter
 
 BLUE, RED, GREY = "#0072b2", "#d1402b", "#8a8f98"
 PALETTE = [BLUE, "#e69f00", "#009e73", "#cc79a7", "#56b4e9", "#d55e00", "#000000", "#f0e442"]
@@ -39,6 +40,18 @@ def name_axes(ax: Axes, x: object, y: object) -> Axes:
     """Label both axes."""
     ax.set(xlabel=plain(x), ylabel=plain(y))
     return ax
+
+
+def use_log(ax: Axes, which: str) -> None:
+    """Make the x or y axis, or both, logarithmic. Over a short range matplotlib's own tick labels collide."""
+    for name in which:
+        ax.set(**{f"{name}scale": "log"})
+        axis = ax.xaxis if name == "x" else ax.yaxis
+        low, high = axis.get_view_interval()
+        if high < 300 * low:
+            axis.set_major_locator(LogLocator(subs=(1, 2, 5)))
+            axis.set_major_formatter("{x:g}")
+        axis.set_minor_formatter(NullFormatter())
 
 
 def nothing(ax: Axes, sentence: str = "Nothing to show.") -> Axes:

@@ -55,6 +55,8 @@ class Labels(Artist):
             free = ((spots - half >= low) & (spots + half <= high)).all(axis=1)
             free &= _hits(spots, taken, half + taken_halves) == 0
             cost = gaps + 60 * _hits(spots, centres, half + 0.8 * self.radii[:, None]) + 1.5 * _hits(spots, beads, half)
+            # A label that stands as near to another point as to its own could be read as that one's.
+            cost += 4 * (_hits(spots, centres, half + radius + 5) > 1)
             best = np.where(free, cost, np.inf).argmin()
             tag.set(visible=bool(free[best]), position=tuple(offsets[best]))
             if tag.arrow_patch is not None:

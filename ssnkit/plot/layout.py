@@ -7,7 +7,7 @@ from scipy.spatial.distance import pdist, squareform
 
 from ssnkit.graph import ENDS, to_igraph
 
-MARGIN = np.array([1.5, 1.0])
+MARGIN = np.array([1.9, 1.15])
 """Room around a component, in units of the least distance between genes. Labels are wider than tall."""
 
 
@@ -32,7 +32,7 @@ def _component(graph: igraph.Graph, rng: np.random.Generator) -> np.ndarray:
     """The least strained of a few Kamada-Kawai layouts, lying on its long side."""
     n = graph.vcount()
     if n <= 2:
-        return np.array([[0.0, 0.0], [1.5, 0.0]])[:n]
+        return np.array([[0.0, 0.0], [1.9, 0.0]])[:n]
     steps = squareform(np.array(graph.distances(), dtype=float))
     starts = rng.normal(size=(5 if n <= 100 else 1, n, 2))
     tries = [np.array(graph.layout_kamada_kawai(seed=start.tolist()).coords) for start in starts]
@@ -41,7 +41,7 @@ def _component(graph: igraph.Graph, rng: np.random.Generator) -> np.ndarray:
     shape = shape @ np.linalg.svd(shape, full_matrices=False)[2].T
     edge = np.median(pdist(shape)[steps == 1])
     # A hub's partners stand on a circle, which must be long enough for them all.
-    shape *= max(1.3, min(max(graph.degree()), 40) / 5.5) / edge
+    shape *= max(1.6, min(max(graph.degree()), 40) / 5.5) / edge
     return _spread(shape)
 
 

@@ -81,7 +81,7 @@ def degree_distribution(centralities: pd.DataFrame, *, ax: Axes | None = None) -
         return nothing(ax, "The network has no edges.")
     _dots(ax, counts.index, counts, color=BLUE)
     if counts.index.max() >= 30:
-        ax.set(xscale="log", yscale="log")
+        canvas.use_log(ax, "xy")
     else:
         ax.set(xlim=(0, counts.index.max() + 1), ylim=(0, counts.max() * 1.1))
         for axis in (ax.xaxis, ax.yaxis):

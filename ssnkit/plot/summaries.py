@@ -67,7 +67,7 @@ def lines(
         along = means.index if pd.api.types.is_numeric_dtype(means.index) else list(map(canvas.plain, means.index))
         marker = "os^DvP"[i % 6] if len(means) <= 30 else ""
         (entries[level],) = ax.plot(along, means.to_numpy(), color=colour, marker=marker, markersize=4)
-    ax.set(**{f"{axis}scale": "log" for axis in ("xy" if log is True else log or "")})
+    canvas.use_log(ax, "xy" if log is True else log or "")
     if hue is not None:
         canvas.legend(ax, entries, hue)
     return name_axes(ax, x, y)

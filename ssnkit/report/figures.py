@@ -55,9 +55,7 @@ def save(figure: Figure, path: Path, *, raster: bool) -> str:
         if len(svg) <= LARGEST_SVG:
             return "data:image/svg+xml;base64," + base64.b64encode(svg).decode()
     png = io.BytesIO()
-    Image.open(io.BytesIO(_draw(figure, "png"))).convert("RGB").quantize(256, Image.Quantize.MAXCOVERAGE).save(
-        png, "png"
-    )
+    Image.open(io.BytesIO(_draw(figure, "png"))).convert("RGB").quantize(256).save(png, "png")
     return "data:image/png;base64," + base64.b64encode(png.getvalue()).decode()
 
 

@@ -15,7 +15,7 @@ _SUMMARY = re.compile(rb'<meta name="ssnkit-summary" content="([^"]*)">')
 
 
 def write_index(out: Path, *, failed: Collection[str] = ()) -> Path | None:
-    """List every report in `out`, from the pages alone. Return the new path of a user's index.html, if there was one."""
+    """List every report in `out`, from the pages alone. If a user's index.html is moved aside, return where."""
     groups: dict[str, list[dict]] = {}
     for page in sorted(out.glob("*/report.html")):
         if found := _SUMMARY.search(page.read_bytes()):

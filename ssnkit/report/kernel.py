@@ -17,7 +17,6 @@ from papermill.engines import papermill_engines
 from papermill.iorw import load_notebook_node
 from papermill.parameterize import parameterize_notebook
 
-
 INPUT_ERRORS = ("InputError", "DataUnavailable")
 
 

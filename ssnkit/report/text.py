@@ -18,6 +18,7 @@ from mdit_py_plugins.dollarmath import dollarmath_plugin
 
 ASSETS = Path(__file__).with_name("assets")
 TEMPLATES = Environment(loader=FileSystemLoader(ASSETS), autoescape=True, trim_blocks=True, lstrip_blocks=True)
+TEMPLATES.policies["json.dumps_kwargs"] = {"separators": (",", ":")}  # unsorted: the order matters to bokeh
 
 _P_VALUE = re.compile(r"(^|[_ ])(p|q|fdr|fwer)($|[_ -])", re.IGNORECASE)
 _FIRST_SLOT = 0xF0000  # private-use characters hold the places of values while Markdown is parsed
