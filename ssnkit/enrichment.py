@@ -1,6 +1,7 @@
 """Over-representation of gene sets, by Fisher's exact test."""
 
 from collections.abc import Iterable, Mapping
+from functools import cache
 
 import numpy as np
 import pandas as pd
@@ -20,7 +21,7 @@ def enrichment(
 
     Returns a row for each set with `min_size` to `max_size` members in the universe, best first: set, size, overlap,
     odds_ratio, p_value (one-sided), p_adj (Benjamini-Hochberg over those sets) and genes (the overlap, as text).
-    With a genes in the set, b outside it, c other members and d other genes, the odds ratio is ad / bc.
+    The odds ratio is the conditional maximum-likelihood estimate, as in R's `fisher.test`.
     """
     from scipy import stats
 
@@ -40,16 +41,19 @@ def enrichment(
     hits = [sorted(map(str, found & chosen)) for found in members.values()]
 
     size, a = np.array([len(found) for found in members.values()], int), np.array([len(hit) for hit in hits], int)
-    b, c = len(chosen) - a, size - a
-    with np.errstate(divide="ignore", invalid="ignore"):
-        odds_ratio = a * (len(known) - a - b - c) / (b * c)
+
+    @cache  # many sets share one table
+    def odds_ratio(overlap: int, size: int) -> float:
+        rest = len(chosen) - overlap
+        return stats.contingency.odds_ratio([[overlap, rest], [size - overlap, len(known) - size - rest]]).statistic
+
     p_value = stats.hypergeom.sf(a - 1, len(known), size, len(chosen)).clip(0, 1)
     table = pd.DataFrame(
         {
             "set": list(members),
             "size": size,
             "overlap": a,
-            "odds_ratio": odds_ratio,
+            "odds_ratio": np.array(list(map(odds_ratio, a, size)), float),
             "p_value": p_value,
             "p_adj": stats.false_discovery_control(p_value),
             "genes": [", ".join(hit) for hit in hits],

@@ -12,7 +12,7 @@ from ssnkit.io import geo
 from ssnkit.io.files import File, reading, require_column
 from ssnkit.io.identifiers import excel_dates
 from ssnkit.io.notes import count, note, note_dropped
-from ssnkit.io.numbers import MISSING, NUMBER, mostly_text, to_numbers
+from ssnkit.io.numbers import MISSING, NUMBER, like_grouped_counts, mostly_text, to_numbers
 from ssnkit.io.sheet import Sheet
 from ssnkit.io.tables import GCT, as_text, mostly_numeric, read_table
 
@@ -23,6 +23,8 @@ ANNOTATION = re.compile(
     re.IGNORECASE,
 )
 """Columns that are no samples, even where they hold numbers."""
+KEY = re.compile(r"(?i)gene|entrez|symbol|probe|feature|name|id($|[_ ])|^(mirna|sample|patient|subject)s?$")
+"""The names that a column of row names goes by."""
 SUMMARY = re.compile(r"__\w+|N_(unmapped|multimapping|noFeature|ambiguous)|(?i:(grand )?total|sum|mean|average)")
 
 
@@ -72,7 +74,7 @@ def orient(matrix: pd.DataFrame, orientation: str, *, drop_dates: bool = False) 
         )
     note_dropped(table.columns[dates], "feature", "A spreadsheet turned their names into dates.")
     summary = np.array([bool(SUMMARY.fullmatch(name)) for name in table.columns])
-    note_dropped(table.columns[summary], "summary", "They are totals, not features.")
+    note_dropped(table.columns[summary], "row", "They are totals, not features.")
     table = table.loc[:, ~(dates | summary)] if (dates | summary).any() else table
     return table.rename_axis(index="sample", columns=None)
 
@@ -86,10 +88,11 @@ def read_matrix(file: File, *, id_column: str | None = None, decimal: str | None
     names = found.names
     if len(names) > 1 and all(NUMBER.fullmatch(name) for name in names[1:]) and _no_header(found):
         raise InputError(f"Line {found.header_line} holds values ({examples(names, 3)}). Add a header of sample names.")
-    # Where semicolons separate cells, 1.234 may well be a count, so each value is looked at.
-    usual = None if found.separator == ";" else "."
     columns = enumerate(zip(*(row for row in found.head if len(row) == len(names)), strict=True))
     numeric = [i for i, cells in columns if i and names[i] != id_column and not _annotates(names[i], list(cells[:20]))]
+    # Between semicolons or among whole numbers, 1.234 may well be a count, so each value is looked at.
+    values = [row[i] for row in found.head[:20] if len(row) == len(names) for i in numeric]
+    usual = None if file.format == "text" and (found.separator == ";" or like_grouped_counts(values)) else "."
     table = found.matrix(numeric if (decimal or usual) == "." else ())
     if file.format == "text" and not geo.is_series(file) and (sizes := GCT.match(file.text)):
         table = _gct_values(table, file.text[: file.text.index("\n", sizes.end())].split())
@@ -139,18 +142,24 @@ def _key_column(table: pd.DataFrame, names: list[str], typed: list[bool], id_col
     if id_column is not None:
         require_column(id_column, names)
         return names.index(id_column)
-    if table.attrs.get("unnamed_rows"):
-        if all(typed) and not ANNOTATION.fullmatch(names[0]):
-            raise InputError("Its rows have no names. Save it with row names, or say which column is the id_column.")
-        return typed.index(False) if not all(typed) else 0
-    for i, name in enumerate(names[:-2]):
-        cells = as_text(table.iloc[:200, i])
-        cells = cells[cells != ""].tolist()
-        # R and pandas write row numbers under no name, ahead of the real names.
-        numbered = name in ("", "X", "Unnamed: 0") and all(map(str.isdigit, cells))
-        if cells and not (numbered and mostly_text(as_text(table.iloc[:200, i + 1]).tolist())):
-            return i
-    return max(0, len(names) - 2)
+
+    def head(i: int) -> list[str]:
+        return [cell for cell in as_text(table.iloc[:200, i]) if cell]
+
+    first = next((i for i in range(len(names)) if head(i)), 0)
+    text = next((i for i in range(first, len(names)) if not typed[i] and mostly_text(head(i))), None)
+    if text == first or not all(map(NUMBER.fullmatch, head(first))):
+        return first
+    # R and pandas write row numbers under no name, ahead of the real names.
+    numbered = names[first] in ("", "X", "Unnamed: 0")
+    if (numbered and text != first + 1) or KEY.search(names[first]):
+        return first
+    if text is None:
+        raise InputError(
+            f"Its first column, {names[first]}, holds numbers ({examples(head(first), 3)}). "
+            "If they are the names of the rows, give it as id_column. If not, add a column of names."
+        )
+    return text
 
 
 def _annotates(name: str, cells: list[str]) -> bool:
@@ -160,7 +169,7 @@ def _annotates(name: str, cells: list[str]) -> bool:
 def _no_header(sheet: Sheet) -> bool:
     """Samples may be numbered, but not with fractions or zeros, and not in a row that is named like a gene."""
     corner, *names = sheet.names
-    titled = re.search(r"(?i)^$|gene|id|name|symbol|probe|feature|mirna$|sample", corner)
+    titled = not corner or KEY.search(corner)
     return not titled and (not all(map(str.isdigit, names)) or list(map(int, names)) != sorted(set(map(int, names))))
 
 

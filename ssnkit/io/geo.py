@@ -35,7 +35,7 @@ def samples(file: File) -> pd.DataFrame:
     columns: dict[str, dict[int, str]] = {"geo_accession": {}}
     for field, *cells in csv.reader(lines, delimiter="\t"):
         field = field.removeprefix("!Sample_")
-        for sample, cell in enumerate(cells):
+        for sample, cell in ((i, cell) for i, cell in enumerate(cells) if cell):
             # GEO shifts a sample's characteristics up when it lacks one, so each cell is filed under its own key.
             key, colon, value = cell.partition(": ")
             key, value = (key.strip(), value) if colon and field.startswith("characteristics") else (field, cell)

@@ -8,7 +8,7 @@ import pandas as pd
 
 from ssnkit.errors import InputError
 from ssnkit.io.files import reading, require_column
-from ssnkit.io.tables import read_cells
+from ssnkit.io.tables import plain_name, read_cells
 
 
 class Species(NamedTuple):
@@ -16,6 +16,9 @@ class Species(NamedTuple):
     prefix: str
     taxon: str
     latin: str
+
+    def named_in(self, cells: pd.Series) -> pd.Series:
+        return cells.str.lower().isin([*map(str.lower, self), f"{self.taxon}.0"])
 
 
 SPECIES = [
@@ -54,13 +57,14 @@ def read_families(path: str | Path, *, species: str = "human") -> pd.DataFrame:
     """Read TargetScan's miR_Family_Info for one species: family, seed, mirna and accession ("" if it has none)."""
     columns = {"miR family": "family", "Seed+m8": "seed", "MiRBase ID": "mirna", "MiRBase Accession": "accession"}
     with reading(path) as file:
-        table = read_cells(file).rename(columns=str.lower)
-        for name in [*columns, "Species ID"]:
-            require_column(name.lower(), list(table.columns), "As TargetScan's family file, it")
+        usual = {plain_name(name): name for name in [*columns, "Species ID"]}
+        table = read_cells(file).rename(columns=lambda name: usual.get(plain_name(name), name))
+        for name in usual.values():
+            require_column(name, list(table.columns), "As TargetScan's family file, it")
         if species != "any":
-            table = table[table["species id"] == find_species(species).taxon]
+            table = table[find_species(species).named_in(table["Species ID"])]
         if table.empty:
             raise InputError(f"It lists no miRNA of the species {species}.")
-    table = table[[name.lower() for name in columns]].set_axis(list(columns.values()), axis=1)
+    table = table[list(columns)].rename(columns=columns)
     # TargetScan numbers the isoforms of a miRNA, which have different seeds.
     return table.assign(mirna=table["mirna"].str.replace(r"\.\d$", "", regex=True)).reset_index(drop=True)

@@ -30,6 +30,13 @@ def mostly_text(cells: list[str]) -> bool:
     return 10 * sum(bool(NUMBER.fullmatch(cell)) for cell in filled) < len(filled)
 
 
+def like_grouped_counts(cells: list[str]) -> bool:
+    """Tell whether these could be whole numbers with a point between the thousands: 12, 1.500, 7."""
+    dotted = [cell for cell in cells if "." in cell]
+    grouped = all(re.fullmatch(r"[1-9]\d{0,2}(\.\d{3})+", cell) for cell in dotted)
+    return bool(dotted) and grouped and any(cell.isdigit() for cell in cells)
+
+
 def to_numbers(cells: pd.DataFrame, decimal: str | None = None, *, usual: str | None = ".") -> np.ndarray:
     """Convert text that follows one convention throughout. An error names the cell by its labels.
 

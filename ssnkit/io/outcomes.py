@@ -8,7 +8,7 @@ from ssnkit.errors import InputError, examples
 from ssnkit.io.files import require_column
 from ssnkit.io.notes import note_dropped
 from ssnkit.io.numbers import MISSING, to_numbers
-from ssnkit.io.tables import as_text
+from ssnkit.io.tables import as_text, plain_name
 
 MONTHS = {"day": 12 / 365.25, "week": 84 / 365.25, "month": 1.0, "year": 12.0}
 EVENTS = dict.fromkeys(["1", "true", "yes", "dead", "deceased", "died", "death", "event"], 1.0)
@@ -45,7 +45,7 @@ def survival(samples: pd.DataFrame, time: str | None = None, event: str | None =
 
 
 def _usual_columns(samples: pd.DataFrame) -> list[str]:
-    plain = {re.sub(r"[^a-z]", "", str(name).lower()): name for name in samples.columns}
+    plain = {plain_name(name): name for name in samples.columns}
     for usual in (
         ["ostime", "os"],
         ["osmonths", "osstatus"],

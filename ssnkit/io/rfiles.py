@@ -9,13 +9,13 @@ import pandas as pd
 
 
 def read_objects(path: Path) -> dict[str, Any]:
-    """Return the objects of an R file by name. The one object of an .rds file is named after the file."""
+    """Return the objects of an R file by name. Those of an .rds file are the members of its list, or else itself."""
     import rdata
 
     with warnings.catch_warnings():
         warnings.simplefilter("ignore")  # it warns of every class it has no converter for, such as a tibble's
         content = rdata.read_rds(path, default_encoding="utf-8")  # parses either kind
-    return {path.stem: content} if path.suffix.lower() == ".rds" else {str(k): v for k, v in content.items()}
+    return {str(name): value for name, value in content.items()} if isinstance(content, dict) else {path.stem: content}
 
 
 def is_table(value: Any) -> bool:
@@ -35,8 +35,9 @@ def as_frame(value: Any) -> pd.DataFrame:
 
 
 def _labels(labels: pd.Index) -> pd.Index:
-    if pd.api.types.is_integer_dtype(labels):  # R's row numbers, which name nothing
-        return pd.RangeIndex(len(labels))
+    if pd.api.types.is_integer_dtype(labels):  # row numbers, which name nothing, or else Entrez identifiers
+        numbered = list(labels) in (list(range(len(labels))), list(range(1, len(labels) + 1)))
+        return pd.RangeIndex(len(labels)) if numbered else pd.Index(labels.tolist())
     return pd.Index([str(label) if isinstance(label, str) else None for label in labels])
 
 

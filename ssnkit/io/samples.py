@@ -7,7 +7,7 @@ from pathlib import Path
 import pandas as pd
 
 from ssnkit.errors import InputError, examples
-from ssnkit.io.expression import read_expression
+from ssnkit.io.expression import SUMMARY, read_expression
 from ssnkit.io.files import File, reading, require_column
 from ssnkit.io.labels import as_labels
 from ssnkit.io.notes import count, note, note_dropped
@@ -46,7 +46,8 @@ def sample_cells(file: File, order: Sequence[str] | None) -> pd.DataFrame:
     nth = names.groupby(names).cumcount() + 1
     if (nth > 1).any():
         note(f"Numbered the repeated columns {examples(names[nth > 1].unique())}.", "The second ends in _2.")
-    return cells.mask(cells.isin(MISSING)).set_axis(names.where(nth == 1, names + "_" + nth.astype(str)), axis=1)
+    missing = cells.isin(MISSING) & ~((cells == "-") & (cells == "+").any())  # beside "+", it is a label
+    return cells.mask(missing).set_axis(names.where(nth == 1, names + "_" + nth.astype(str)), axis=1)
 
 
 def is_cls(file: File) -> bool:
@@ -65,6 +66,9 @@ def index_by(cells: pd.DataFrame, key: str, needed: Collection[str] | None = Non
     if nameless := int((cells[key].isna() & cells.notna().any(axis=1)).sum()):
         note(f"Left out {count(nameless, 'row')} of the sample table.", f"They have no name in the column {key}.")
     table = cells.dropna(subset=key).set_index(key).rename_axis("sample")
+    totals = [name for name in table.index if SUMMARY.fullmatch(name)]
+    note_dropped(totals, "row", "They are totals, not samples.")
+    table = table.drop(index=totals)
     if table.index.has_duplicates:
         rows = table.groupby(level=0, sort=False)
         differ = rows.nunique() > 1
@@ -83,11 +87,13 @@ def index_by(cells: pd.DataFrame, key: str, needed: Collection[str] | None = Non
 
 def as_numbers(column: pd.Series, decimal: str | None = None) -> pd.Series:
     """Return a column of text as numbers if that is all it holds. Codes such as 01 stay text."""
-    if pd.api.types.is_numeric_dtype(column):
+    if not all(
+        isinstance(cell, str) and NUMBER.fullmatch(cell) and not re.match(r"0\d", cell) for cell in column.dropna()
+    ):
         return column
-    if not all(NUMBER.fullmatch(cell) and not re.match(r"0\d", cell) for cell in column.dropna()):
-        return column
-    numbers = pd.Series(to_numbers(column.to_frame(), decimal)[:, 0], index=column.index, name=column.name)
+    numbers = pd.Series(
+        to_numbers(column.astype(object).to_frame(), decimal)[:, 0], index=column.index, name=column.name
+    )
     return numbers.astype(int) if ((numbers % 1 == 0) & (numbers.abs() < 2**53)).all() else numbers
 
 

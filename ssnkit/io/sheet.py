@@ -12,7 +12,7 @@ import pandas as pd
 
 from ssnkit.errors import InputError
 from ssnkit.io.notes import note_dropped
-from ssnkit.io.numbers import MISSING
+from ssnkit.io.numbers import MISSING, NUMBER
 
 HEAD = 100
 """Rows that are looked at to settle the layout."""
@@ -72,7 +72,9 @@ class Sheet:
             types = {str(i): pa.float64() if i in floats else pa.string() for i in range(len(self.names))}
             # Each block is cut into one piece a column, so wide tables need large blocks.
             blocks = arrow.ReadOptions(column_names=list(types), block_size=max(2**24, 2**10 * len(types)))
-            layout = arrow.ParseOptions(self.separator, newlines_in_values=True, invalid_row_handler=set_aside)
+            layout = arrow.ParseOptions(
+                delimiter=self.separator, newlines_in_values=True, invalid_row_handler=set_aside
+            )
             return arrow.read_csv(body, blocks, layout, arrow.ConvertOptions(column_types=types, null_values=MISSING))
 
         try:
@@ -130,6 +132,10 @@ def _header(rows: list[list[str]]) -> int:
         return filled == width - 1 > 1 and len(rows[i]) < max(map(len, rows[i:]))
 
     at = next(filter(fits, plain), plain[0])
+    # A banner spans groups of columns, so it has gaps, and stands above a row of names that has none.
+    below = [any(map(NUMBER.fullmatch, row)) for row in rows[at + 1 : at + 3]]
+    if below == [False, True] and "" in rows[at][1:width] and all(rows[at + 1][1:width]):
+        at += not any(cell in MISSING for cell in rows[at + 1][1:width])
     # One full row behind a "#" is a header. Several, as cBioPortal writes them, describe the header below.
     marked = [i for i in range(at) if re.match(r"#(\S|$)", rows[i][0]) and extents[i] >= max(width, 2)]
     return marked[0] if marked == [at - 1] else at

@@ -68,6 +68,11 @@ def as_text(column: pd.Series) -> pd.Series:
     return pd.Series(pd.Index([*words, ""])[codes], index=column.index, name=column.name)
 
 
+def plain_name(column: object) -> str:
+    """Return a column's name in lower case and without signs, to be looked up among usual names."""
+    return re.sub(r"[^a-z0-9]", "", str(column).lower())
+
+
 def mostly_numeric(table: pd.DataFrame) -> bool:
     return sum(map(pd.api.types.is_numeric_dtype, table.dtypes)) > 0.8 * table.shape[1]
 
@@ -76,7 +81,6 @@ def _with_names(table: pd.DataFrame) -> pd.DataFrame:
     unnamed = pd.api.types.is_integer_dtype(table.index) and table.index.name is None
     table = table.set_axis([str(name) for name in table.columns], axis=1)
     if unnamed and (isinstance(table.index, pd.RangeIndex) or not pd.api.types.is_numeric_dtype(table.dtypes.iloc[0])):
-        table.attrs["unnamed_rows"] = True
         return table.reset_index(drop=True)
     return table.reset_index(names=[name or "" for name in table.index.names], allow_duplicates=True)
 

@@ -13,9 +13,9 @@ from ssnkit.io.files import reading, require_column
 from ssnkit.io.identifiers import MIRNA, excel_dates
 from ssnkit.io.mirnas import find_species, read_families
 from ssnkit.io.notes import count, note, note_dropped
-from ssnkit.io.numbers import MISSING, NUMBER, mostly_text, to_numbers
+from ssnkit.io.numbers import NUMBER, mostly_text, to_numbers
 from ssnkit.io.sheet import Sheet
-from ssnkit.io.tables import read_table, tidy_cells
+from ssnkit.io.tables import plain_name, read_table, tidy_cells
 
 # Usual column names, in lower case and without signs; the first that is there is taken.
 GENE = ["gene", "targetgene", "genesymbol", "genename", "targetsymbol", "symbol", "target", "mrna", "geneid"]
@@ -82,7 +82,7 @@ def _cells(found: Sheet | pd.DataFrame) -> pd.DataFrame:
 def _of_species(cells: pd.DataFrame, species: str) -> pd.DataFrame:
     for kind in SPECIES if species != "any" else []:
         if column := _usual(cells.columns, [kind]):
-            own = cells[column].str.lower().isin([word.lower() for word in find_species(species)])
+            own = find_species(species).named_in(cells[column])
             cells = _keep_species(cells, own, cells[column], species)
     return cells
 
@@ -92,7 +92,7 @@ def _listed(
 ) -> pd.DataFrame:
     names = list(cells.columns)
     mirna = mirna or _usual(names, REGULATOR) or next((n for n in names if _mirna_share(cells[n][:100]) > 0.5), None)
-    rest = [name for name in names if name != mirna]
+    rest = [name for name in names if name not in (mirna, score, _usual(names, SCORE))]
     gene = gene or _usual(rest, GENE) or (rest[0] if len(rest) == 1 or rest[:1] in (["1"], ["2"]) else None)
     if gene is None or mirna is None:
         raise InputError(f"Say which is the gene_column and which the mirna_column, among: {examples(names, 12)}.")
@@ -101,7 +101,7 @@ def _listed(
         require_column(name, names)
         if names.count(name) > 1:
             raise InputError(f"Two columns are called {name!r}. Rename one.")
-    blank = cells[gene].isin(MISSING) | cells[mirna].isin(MISSING)
+    blank = cells[[gene, mirna]].isin(["", "NA", "NULL"]).any(axis=1)  # "nan" and "na" are genes of the fly
     if blank.any():
         note(f"Left out {count(blank.sum(), 'row')} of the prior.", "They lack a gene or a miRNA.")
     cells = cells[~blank]
@@ -151,9 +151,9 @@ def _keep_species(table: pd.DataFrame, own: pd.Series, found: pd.Series, species
 
 
 def _positive(pairs: pd.DataFrame) -> pd.DataFrame:
-    if (pairs["score"] < 0).any():
-        gene, mirna, score = pairs[pairs["score"] < 0].iloc[0]
-        raise InputError(f"{gene} and {mirna} score {score:g}, but a prior's scores are positive. Change their sign.")
+    if (wrong := (pairs["score"] < 0) | np.isinf(pairs["score"])).any():
+        gene, mirna, score = pairs[wrong].iloc[0]
+        raise InputError(f"{gene} and {mirna} score {score:g}. Scores must be finite, and zero or more.")
     if unscored := int(pairs["score"].isna().sum()):
         note(f"Left out {count(unscored, 'row')} of the prior.", "Their score is missing.")
     pairs = pairs[pairs["score"] > 0]
@@ -166,9 +166,9 @@ def _positive(pairs: pd.DataFrame) -> pd.DataFrame:
 
 
 def _usual(names: Iterable[str], usual: list[str]) -> str | None:
-    plain = {re.sub(r"[^a-z0-9]", "", name.lower()): name for name in names}
+    plain = {plain_name(name): name for name in names}
     return next((plain[name] for name in usual if name in plain), None)
 
 
 def _mirna_share(names: Iterable[str]) -> float:
-    return float(np.mean([bool(MIRNA.match(name)) for name in names] or [0]))
+    return float(np.mean([bool(MIRNA.match(name)) for name in names] or [False]))

@@ -29,7 +29,8 @@ class Account:
                 raise type(error)(f"{source}: {error}" if source else str(error)) from None
         for warning in caught:
             if isinstance(warning.message, InputNote):
-                self.rows.append((name, *warning.message.args))
+                what, why = warning.message.args
+                self.rows.append((name, what, why))
             elif warning.category is UserWarning:
                 self.rows.append((name, str(warning.message), ""))
             else:

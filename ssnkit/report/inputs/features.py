@@ -35,7 +35,6 @@ def prepared(
 ) -> pd.DataFrame:
     table = _plain_names(table)
     table = _without_gaps(table, parameters.impute)
-    transform = _recognised(table) if transform == "auto" else transform  # before means make fractions of counts
     if mapping:
         table = _mapped(table, mapping)
     if table.columns.has_duplicates:
@@ -94,7 +93,10 @@ def _without_gaps(table: pd.DataFrame, share: float | None) -> pd.DataFrame:
     return table
 
 
-def _recognised(table: pd.DataFrame) -> str:
+def settled_transform(table: pd.DataFrame, asked: str, *, shipped: bool) -> str:
+    """Judge the values as they were read: merging and imputing make fractions of counts."""
+    if asked != "auto" or shipped:
+        return "none" if asked == "auto" else asked
     scale = scale_of(table)
     if scale is None:
         raise InputError(

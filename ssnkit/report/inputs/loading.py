@@ -46,23 +46,21 @@ def load(parameters: ExpressionInputs, *, needs: Sequence[str] = (), labels: Seq
         if isinstance(parameters, CernaInputs) and "sample_type" not in (*parameters.keep, *covariates):
             selection.refuse_mix(samples)
 
-    def transform(asked: str) -> str:
-        return "none" if asked == "auto" and not parameters.genes else asked
-
     gene_of = {}
     if parameters.gene_map:
         with account.step("Read"):
             gene_of = features.gene_of(features.read_map(parameters.gene_map))
         account.add_file(parameters.gene_map)
     with account.step("Genes", parameters.genes):
-        genes = features.prepared(
-            genes.loc[samples.index], parameters, transform(parameters.transform), "gene", gene_of
-        )
+        transform = features.settled_transform(cohort.genes, parameters.transform, shipped=not parameters.genes)
+        genes = features.prepared(genes.loc[samples.index], parameters, transform, "gene", gene_of)
     cohort = replace(cohort, genes=genes, samples=samples)
     if isinstance(parameters, CernaInputs) and mirnas is not None:
         with account.step("miRNAs", parameters.mirnas):
-            mirnas = mirnas.loc[samples.index]
-            mirnas = features.prepared(mirnas, parameters, transform(parameters.mirna_transform), "miRNA")
+            transform = features.settled_transform(
+                cohort.mirnas, parameters.mirna_transform, shipped=not parameters.genes
+            )
+            mirnas = features.prepared(mirnas.loc[samples.index], parameters, transform, "miRNA")
         cohort = replace(
             cohort, mirnas=mirnas, targets=summed_prior(parameters, cohort, mirnas.columns, gene_of, account)
         )

@@ -41,26 +41,14 @@ def paired(genes: pd.DataFrame, mirnas: pd.DataFrame) -> tuple[pd.DataFrame, pd.
 def joined(samples: pd.DataFrame, cells: pd.DataFrame, key: str | None, needed: Collection[str]) -> pd.DataFrame:
     """Add a sheet's columns: by sample name, or else through a column that an earlier sheet has too (a patient's)."""
     names = pd.Series(samples.index, index=samples.index)
-    if key:
-        require_column(key, list(cells.columns))
-    fits = {name: match_samples(names, cells[name].dropna(), per_patient=True) for name in ([key] if key else cells)}
-    usual = default_key(cells)
-    # Numbered samples fit a column of row numbers or ages as well, so a usual name settles ties.
-    key = max(fits, key=lambda name: (len(fits[name]), len(set(fits[name].values())), name == usual))
-    found = fits[key]
-    if found and key != usual and all(map(str.isdigit, found)):
-        raise InputError(f"The samples are numbered, and fit the column {key} best. Name theirs in sample_column.")
-    if not found:
-        links = [name for name in cells if name in samples and cells[name].is_unique]
-        if not links:
-            raise _no_overlap("expression table", names, "sample table", cells[key].dropna())
-        key, listed = links[0], set(cells[links[0]].dropna())
-        found = {name: value for name, value in samples[key].items() if value in listed}
+    key, found = _join_column(samples, cells, key)
     rows = index_by(cells[cells[key].isin(found.values())], key, needed)
     _note_matches(found, f"the column {key} of the sample table")
     if absent := [name for name in names if name not in found]:
         note(f"The sample table lacks {count(len(absent), 'sample')}: {examples(absent)}.")
     note_dropped(cells[key].dropna()[lambda listed: ~listed.isin(rows.index)].unique(), "row", "No sample is theirs.")
+    if key in needed and key not in samples:  # a patient, say, to pair samples by
+        rows[key] = rows.index
     rows = rows.reindex(names.map(found).to_numpy()).set_axis(samples.index)
     if again := [name for name in rows if name in samples]:
         note(f"Renamed the columns {examples(again)}, to end in _2.", "An earlier sample table has them too.")
@@ -111,6 +99,23 @@ def refuse_mix(samples: pd.DataFrame) -> None:
             f"Choose one with keep: {{sample_type: {types[~normal].iloc[0]}}}, adjust with covariates: [sample_type], "
             "or list both types under keep to pool them all the same."
         )
+
+
+def _join_column(samples: pd.DataFrame, cells: pd.DataFrame, asked: str | None) -> tuple[str, dict[str, str]]:
+    """Return the sheet's column that accounts for most samples, and each sample's value in it."""
+    if asked:
+        require_column(asked, list(cells.columns))
+    columns, usual = [asked] if asked else list(cells.columns), asked or default_key(cells)
+    fits = {name: match_samples(samples.index, cells[name].dropna(), per_patient=True) for name in columns}
+    for name in columns:
+        if name in samples and not fits[name] and cells[name].is_unique:
+            fits[name] = samples[name][samples[name].isin(cells[name].dropna())].to_dict()
+    key = max(fits, key=lambda name: (len(fits[name]), len(set(fits[name].values())), name == usual))
+    if not fits[key]:
+        raise _no_overlap("expression table", samples.index, "sample table", cells[key].dropna())
+    if key != usual and all(map(str.isdigit, fits[key])):  # row numbers and ages fit them too
+        raise InputError(f"The samples are numbered, and fit the column {key} best. Name theirs in sample_column.")
+    return key, fits[key]
 
 
 def _typed(column: pd.Series, needed: bool, label: bool, decimal: str | None) -> pd.Series:
