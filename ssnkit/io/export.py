@@ -27,4 +27,10 @@ def to_anndata(nets: Any, *, pairs: Any = None, samples: pd.DataFrame | None = N
     edges = nets.edges(pairs)
     obs = pd.DataFrame(index=edges.index) if samples is None else samples.reindex(edges.index)
     var = edges.columns.to_frame(index=False).astype(str)
-    return import_anndata().AnnData(edges.to_numpy(), obs=obs.rename(index=str), var=var.rename(index=str))
+    return import_anndata().AnnData(edges.to_numpy(), obs=_storable(obs), var=_storable(var))
+
+
+def _storable(table: pd.DataFrame) -> pd.DataFrame:
+    """anndata cannot write the text type of pandas 3."""
+    table = table.astype({name: object for name, kind in table.dtypes.items() if isinstance(kind, pd.StringDtype)})
+    return table.set_axis(table.index.map(str).astype(object))

@@ -55,7 +55,12 @@ class Sheet:
             na_filter=False,
             skipinitialspace=True,
         )
-        return self._named(table)
+        if (spilt := (table.iloc[:, len(self.names) :] != "").any(axis=1)).any():
+            raise InputError(
+                f"The row {table[0][spilt].iloc[0]!r} has more cells than the header. "
+                "Quote the text that has a separator in it, or name every column."
+            )
+        return self._named(table.iloc[:, : len(self.names)].copy())
 
     def matrix(self, numeric: Collection[int]) -> pd.DataFrame:
         """Return rows of full length. The `numeric` columns are floats if all are plainly written, else text."""
@@ -101,7 +106,7 @@ class Sheet:
         for i, kind in enumerate(table.dtypes):
             if kind.kind != "f":
                 table.isetitem(i, table.iloc[:, i].str.strip())
-        table.columns = self.names + [""] * (table.shape[1] - len(self.names))
+        table.columns = self.names
         return table
 
 
@@ -124,11 +129,12 @@ def _header(rows: list[list[str]]) -> int:
     if not plain:
         raise InputError("It holds no table.")
     width = max(Counter(extents[i] for i in plain if extents[i] > 1).items(), key=lambda n: n[::-1], default=(1, 0))[0]
+    fullest = max(sum(map(bool, rows[i])) for i in plain)
 
     def fits(i: int) -> bool:
         filled = sum(map(bool, rows[i]))
         if extents[i] >= width:
-            return 2 * filled >= min(width, extents[i])
+            return 2 * filled >= fullest
         return filled == width - 1 > 1 and len(rows[i]) < max(map(len, rows[i:]))
 
     at = next(filter(fits, plain), plain[0])

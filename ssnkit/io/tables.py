@@ -89,7 +89,7 @@ def _workbook(file: File) -> Sheet:
     with pd.ExcelFile(file.path, engine="calamine") as book:
         names = [str(name) for name in book.sheet_names]
         used = [name for name in names if file.part is None and book.book.get_sheet_by_name(name).height > 1]
-        cells = book.parse(file.choose(names, used or names[:1]), header=None, dtype=object, na_filter=False)
+        cells = pd.read_excel(book, file.choose(names, used or names[:1]), header=None, dtype=object, na_filter=False)
     return Sheet(cells.to_csv(sep="\t", header=False, index=False, lineterminator="\n"), "\t")
 
 

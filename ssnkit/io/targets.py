@@ -57,7 +57,8 @@ def read_targets(
 def _is_matrix(found: Sheet | pd.DataFrame) -> bool:
     names = found.names if isinstance(found, Sheet) else list(found.columns)
     rows = found.head if isinstance(found, Sheet) else found.head(100).astype(str).to_numpy().tolist()
-    if _usual(names[1:], GENE + REGULATOR) or all(NUMBER.fullmatch(name) for name in names[1:]):
+    repeats = len({row[0] for row in rows}) < 0.9 * len(rows)
+    if repeats or _usual(names[1:], GENE + REGULATOR) or all(NUMBER.fullmatch(name) for name in names[1:]):
         return False
     return len(names) > 2 and not any(
         mostly_text([row[i] for row in rows if len(row) > i]) for i in (1, -1 % len(names))

@@ -78,7 +78,8 @@ def test_other_formats(name, write, tmp_path):
 
 def test_sparse_h5ad_and_its_layers(tmp_path):
     anndata = pytest.importorskip("anndata")
-    data = anndata.AnnData(TABLE.T * 2)
+    obs, var = (pd.DataFrame(index=names.astype(object)) for names in TABLE.T.axes)
+    data = anndata.AnnData(TABLE.T.to_numpy() * 2, obs=obs, var=var)
     data.X, data.layers["half"] = sparse.csr_matrix(data.X), sparse.csr_matrix(TABLE.T.to_numpy())
     data.write_h5ad(tmp_path / "a.h5ad")
     assert_is_the_table(read_expression(tmp_path / "a.h5ad") / 2)

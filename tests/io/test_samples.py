@@ -43,6 +43,18 @@ def test_cbioportal_sheet(save):
     assert read_samples(save("a.txt", text))["PATIENT_ID"].to_dict() == {"p-1": "p", "p-2": "p"}
 
 
+@pytest.mark.parametrize("before", [3, 300])
+def test_an_unquoted_separator_shifts_nothing(before, save):
+    text = "id,site,arm\n" + "".join(f"s{i},Rome,x\n" for i in range(before)) + "last,Paris, France,y\n"
+    with pytest.raises(InputError, match=r"more cells than the header|Expected 3 fields"):
+        read_samples(save("a.csv", text))
+
+
+def test_title_above_a_sparse_sheet(save):
+    table = read_samples(save("a.csv", "My cohort, second batch\nid,a,b,c,d\nx,1,,,\ny,2,,,\n"))
+    assert table["a"].to_dict() == {"x": 1, "y": 2}
+
+
 def test_repeated_rows_must_agree(save):
     assert len(read_samples(save("a.csv", "id,arm\na,x\na,x\nb,y\n"))) == 2
     with pytest.raises(InputError, match="differ in arm: a"):

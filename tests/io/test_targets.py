@@ -72,6 +72,7 @@ def test_lists_with_other_columns(save):
         ("gene,mirna,score\nA,miR-1,-0.3\n", "A and miR-1 score -0.3"),
         ("gene,mirna,score\nA,miR-1,inf\n", "finite"),
         ("mirna,score\nmiR-1,2\n", "gene_column"),
+        ("mirna,entrez,weight\nmiR-1,7157,2\nmiR-1,4609,3\n", "gene_column"),
         ("tf,site,locus\nA,B,C\n", "tf, site, locus"),
     ],
 )

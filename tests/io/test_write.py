@@ -49,14 +49,15 @@ def test_graphml(tmp_path):
     assert (graph.es["mscor"], graph.es["via"], graph.vs["degree"][0]) == ([-0.5, 0.25], ["m", ""], 2)
 
 
-def test_shapes_for_other_programs():
+def test_shapes_for_other_programs(tmp_path):
     genes = pd.DataFrame(np.random.default_rng(0).normal(size=(6, 3)), index=list("uvwxyz"), columns=list("ABC"))
     nets = ssnkit.lioness(genes)
     table = to_lionessr(nets)
     assert list(table.columns) == ["reg", "tar", *"uvwxyz"]
     assert table.set_index(["reg", "tar"]).loc[("A", "C"), "w"] == pytest.approx(nets.sample("w").loc["A", "C"])
     assert list(to_sponge(EDGES.assign(n_mirnas=1, p_adj=1))) == ["geneA", "geneB", "mscor", "via", "df", "p.adj"]
-    pytest.importorskip("anndata")
-    data = to_anndata(nets, pairs=[("C", "A")], samples=genes[::-1])
+    anndata = pytest.importorskip("anndata")
+    to_anndata(nets, pairs=[("C", "A")], samples=genes[::-1]).write_h5ad(tmp_path / "a.h5ad")
+    data = anndata.read_h5ad(tmp_path / "a.h5ad")
     assert (data.var.to_numpy().tolist(), data.obs["A"].tolist()) == ([["C", "A"]], genes["A"].tolist())
     assert data["w"].X[0, 0] == pytest.approx(nets.sample("w").loc["A", "C"])

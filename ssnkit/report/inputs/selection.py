@@ -52,7 +52,7 @@ def joined(samples: pd.DataFrame, cells: pd.DataFrame, key: str | None, needed: 
     rows = rows.reindex(names.map(found).to_numpy()).set_axis(samples.index)
     if again := [name for name in rows if name in samples]:
         note(f"Renamed the columns {examples(again)}, to end in _2.", "An earlier sample table has them too.")
-    return samples.join(rows, rsuffix="_2")
+    return pd.concat([samples, rows.rename(columns={name: f"{name}_2" for name in again})], axis=1)
 
 
 def with_sample_type(samples: pd.DataFrame) -> pd.DataFrame:

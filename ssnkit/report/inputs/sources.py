@@ -54,13 +54,13 @@ def read_sheet(name: str, account: Account, order: list[str] | None = None) -> p
 def own_cohort(parameters: ExpressionInputs, sheets: dict[str, pd.DataFrame], account: Account) -> Cohort:
     """Read the expression files. A sample table inside the genes' file is added to `sheets`."""
     path = str(parameters.genes)
-    known = [list(cells[name].dropna()) for cells in sheets.values() for name in cells]
+    known = [cell for cells in sheets.values() for name in cells for cell in cells[name].dropna().unique()]
     genes, carries_samples = _read(path, parameters.orientation, parameters.id_column, known, parameters, account)
     if carries_samples and path not in sheets:
         sheets[path] = read_sheet(path, account)
     mirnas = None
     if isinstance(parameters, CernaInputs):
-        known = [list(genes.index)]
+        known = list(genes.index)
         mirnas, _ = _read(str(parameters.mirnas), parameters.mirna_orientation, None, known, parameters, account)
     return Cohort(File.named(path).path.name.partition(".")[0], genes, mirnas)
 
@@ -71,7 +71,7 @@ def size(cohort: Cohort) -> str:
 
 
 def _read(
-    name: str, asked: str, id_column: str | None, known: list[list[str]], parameters: ExpressionInputs, account: Account
+    name: str, asked: str, id_column: str | None, known: list[str], parameters: ExpressionInputs, account: Account
 ) -> tuple[pd.DataFrame, bool]:
     with account.step("Read"), reading(name) as file:
         matrix = read_matrix(file, id_column=id_column, decimal=parameters.decimal)
@@ -89,13 +89,12 @@ def _read(
     return table, carries_samples
 
 
-def _settle(matrix: pd.DataFrame, known: list[list[str]]) -> tuple[str, str]:
+def _settle(matrix: pd.DataFrame, known: list[str]) -> tuple[str, str]:
     """Find the samples by their names in other files; failing that, by what the names on each side look like."""
     sides = [list(matrix.columns), list(matrix.index)]
     # Row numbers and numeric gene identifiers meet any column of numbers, so words are heard first.
-    words = [[name for name in names if not name.isdigit()] for names in known]
-    for evidence in (words, known):
-        met = [max((len(match_samples(side, names)) / len(side) for names in evidence), default=0) for side in sides]
+    for evidence in ([name for name in known if not name.isdigit()], known):
+        met = [len(match_samples(side, evidence, per_patient=True)) / len(side) for side in sides]
         if max(met) > 2 * min(met):
             return ORIENTATIONS[met[1] > met[0]], "Their names are those of the study's other files."
     looks = [sum(map(_looks_like_sample, side[:500])) / len(side[:500]) for side in sides]
