@@ -1,10 +1,12 @@
 """Execute a notebook with papermill, in this environment's own Python."""
 
+import logging
 import re
 import sys
 from collections.abc import Callable
+from functools import partialmethod
 from pathlib import Path
-from threading import Event
+from threading import Event, Thread
 from types import SimpleNamespace
 from typing import Any
 
@@ -19,6 +21,8 @@ from papermill.parameterize import parameterize_notebook
 
 INPUT_ERRORS = ("InputError", "DataUnavailable")
 
+logging.getLogger("papermill").addHandler(logging.NullHandler())  # failures are reported once, by us
+
 
 class StudyFailed(Exception):
     """A notebook stopped. The message is the cause, in a line or two."""
@@ -26,6 +30,17 @@ class StudyFailed(Exception):
 
 class _OwnKernel(AsyncKernelManager):
     """Looks up no kernelspec, since a user's `python3` may belong to another environment."""
+
+    def __init__(self, *, stop: Event, **options: Any) -> None:
+        super().__init__(**options)
+        if self.has_trait("transport_encryption") and zmq.has("curve"):
+            self.transport_encryption = "auto"  # else others on the machine can read the outputs
+        Thread(target=self._kill_on, args=[stop], daemon=True).start()
+
+    def _kill_on(self, stop: Event) -> None:
+        stop.wait()
+        if process := getattr(self.provisioner, "process", None):
+            process.kill()
 
     @property
     def kernel_spec(self) -> KernelSpec:
@@ -42,17 +57,8 @@ def execute(path: Path, values: dict[str, Any], *, tell: Callable[..., None], st
     """Run a notebook up to its first error. `tell` hears of progress, and setting `stop` kills the kernel."""
     notebook = with_parameters(load_notebook_node(str(path)), values)
 
-    class Kernel(_OwnKernel):
-        def __init__(self, **options: Any) -> None:
-            super().__init__(**options)
-            if self.has_trait("transport_encryption") and zmq.has("curve"):
-                self.transport_encryption = "auto"  # else others on the machine can read the outputs
-
-        async def is_alive(self) -> bool:  # type: ignore[override]
-            # nbclient asks every second, which makes this the place to stop a busy kernel.
-            if stop.is_set() and self.has_kernel:
-                await self._async_kill_kernel()
-            return await super().is_alive()
+    class Kernel(_OwnKernel):  # nbclient takes a class, and builds it with arguments of its own
+        __init__ = partialmethod(_OwnKernel.__init__, stop=stop)  # type: ignore[assignment]
 
     def on_cell_start(cell: NotebookNode, cell_index: int) -> None:
         if stop.is_set():

@@ -1,0 +1,65 @@
+import warnings
+
+import matplotlib as mpl
+import pandas as pd
+import pytest
+from distributed import LocalCluster
+
+from ssnkit import InputError
+from ssnkit.report import Study
+from ssnkit.report.parameters import Parameters
+from ssnkit.report.tables import flat
+
+TABLE = pd.DataFrame({"a": [1]})
+
+
+@pytest.fixture(autouse=True)
+def isolated(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    monkeypatch.setattr("ssnkit.report.study.display", lambda *_, **__: None)
+    with mpl.rc_context({"backend": "agg"}), warnings.catch_warnings():
+        yield
+
+
+def test_runs_with_other_parameters_do_not_share_a_folder():
+    first, again, other = (Study(Parameters, {"seed": seed}).out for seed in (0, 0, 1))
+    assert first == again != other
+
+
+def test_saving_keeps_a_users_file_and_stays_in_the_folder(tmp_path):
+    (tmp_path / "edges.csv").write_text("mine")
+    study = Study(Parameters, {"out": "."})
+    study.save(TABLE, "edges.csv")
+    study.save(TABLE + 1, "edges.csv")
+    assert {f.name: f.read_text() for f in tmp_path.glob("*.csv")} == {
+        "edges.csv": "a\n2\n",
+        "kept-1-edges.csv": "mine",
+    }
+    with pytest.raises(InputError, match="inside the study's folder"):
+        study.save(TABLE, "../edges.csv")
+
+
+def test_figures_take_the_studys_format_size_and_font():
+    study = Study(Parameters, {"figure_format": "pdf", "figure_width": 4, "font": "DejaVu Serif", "font_size": 7})
+    with study.figure("a", "A.") as ax:
+        assert ax.set_xlabel("x").get_fontsize() == 7
+    pdf = (study.out / "figures/a.pdf").read_bytes()
+    assert b"/MediaBox [ 0 0 288 " in pdf and b"DejaVuSerif" in pdf
+    with pytest.raises(InputError, match="not installed"):
+        Study(Parameters, {"font": "No Such Font"})
+
+
+def test_the_executor_follows_the_parameters():
+    assert Study(Parameters, {}).run == {"executor": None, "progress": True}
+    assert Study(Parameters, {"threads": 3}).run["executor"]._max_workers == 3
+    options = {"n_workers": 1, "processes": False, "protocol": "tcp", "host": "127.0.0.1", "dashboard_address": None}
+    with (
+        LocalCluster(**options) as cluster,
+        Study(Parameters, {"scheduler": cluster.scheduler_address}).run["executor"] as client,
+    ):
+        assert client.submit(abs, -2).result() == 2
+
+
+def test_an_index_shows_only_if_it_holds_labels():
+    assert list(flat(TABLE)) == ["a"]
+    assert flat(TABLE.set_axis(pd.Index(["x"], name="gene"))).to_dict("list") == {"gene": ["x"], "a": [1]}

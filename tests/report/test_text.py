@@ -1,0 +1,47 @@
+from pathlib import Path
+
+import numpy as np
+import pytest
+
+from ssnkit.report.provenance import without_folders
+from ssnkit.report.text import prose, readable
+
+
+@pytest.mark.parametrize(
+    "template", ["{x}", "**{x}** and", "`{x}`", "$a + {x}$", r"$\text{{{x}}}$", "| a |\n|-|\n| {x} |"]
+)
+def test_values_stay_text_wherever_they_stand(template):
+    assert "&lt;i&gt;*a* | $b$ [c](d) `{e}`" in prose(template, {"x": "<i>*a* | $b$ [c](d) `{e}`"})
+
+
+def test_formulas_become_mathml():
+    assert "<mfrac>" in prose(r"$\frac{a}{b}$", {})
+    assert "<mn>0.50</mn>" in prose("$r = {r:.2f}$", {"r": 0.5})
+
+
+@pytest.mark.parametrize(
+    ("value", "column", "text"),
+    [
+        (0.123456, "", "0.123"),
+        (0.00123, "effect", "0.00123"),
+        (0.00123, "p_adj", "1.23e-3"),
+        (1e-100, "p_value", "1e-100"),
+        (1e10, "", "1e10"),
+        (-0.0, "", "0"),
+        (999.7, "", "1000"),
+        (np.int64(124750), "", "124,750"),
+        (np.True_, "", "yes"),
+        (np.nan, "", "–"),
+        (np.inf, "", "inf"),
+        (["a", 0.5], "", "a, 0.5"),
+    ],
+)
+def test_numbers_for_reading(value, column, text):
+    assert readable(value, column=column) == text
+
+
+def test_folders_are_cut_and_other_slashes_are_not():
+    file = str(Path("/my cohort/raw data/x.csv").absolute())
+    assert without_folders(f"Read {file} and '/a/b/y.csv'.", [file]) == "Read x.csv and 'y.csv'."
+    unchanged = "miR-15/16/195, log2(x / 2), data/x.csv, https://example.org/a/b"
+    assert without_folders(unchanged) == unchanged
