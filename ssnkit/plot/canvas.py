@@ -90,7 +90,7 @@ def legend(ax: Axes, entries: Mapping[Any, Artist], title: object = None, **plac
         columns = max(1, int(inches * 72 / plt.rcParams["font.size"] / (0.55 * max(map(len, names)) + 2.5)))
         place = {"loc": "lower left", "bbox_to_anchor": (0, 1.01), "ncols": columns, "fontsize": "small"}
         ax.set_title(ax.get_title("left"), loc="left", pad=8 + 12 * (bool(title) + -(-len(names) // columns)))
-    style = {"frameon": False, "alignment": "left", "borderaxespad": 0, "columnspacing": 1, "handlelength": 1.4}
+    style: dict = {"frameon": False, "alignment": "left", "borderaxespad": 0, "columnspacing": 1, "handlelength": 1.4}
     ax.legend(list(entries.values()), names, title=plain(title), handletextpad=0.4, **style, **place)
 
 

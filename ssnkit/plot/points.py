@@ -1,6 +1,6 @@
 """Scatter plots."""
 
-from collections.abc import Collection, Mapping
+from collections.abc import Mapping
 from typing import Any
 
 import numpy as np
@@ -41,7 +41,7 @@ def scatter(
     y: pd.Series,
     *,
     diagonal: bool = False,
-    highlight: Collection | pd.Series | None = None,
+    highlight: Any = None,
     highlight_label: str | None = None,
     ax: Axes | None = None,
 ) -> Axes:
@@ -53,10 +53,12 @@ def scatter(
         return nothing(ax)
     _dots(ax, x, y, color=BLUE if highlight is None else GREY)
     if highlight is not None:
-        is_mask = isinstance(highlight, pd.Series) and pd.api.types.is_bool_dtype(highlight)
-        chosen = x.index.isin(highlight.index[highlight] if is_mask else list(highlight))  # type: ignore[attr-defined,index]
+        name = highlight_label
+        if isinstance(highlight, pd.Series) and pd.api.types.is_bool_dtype(highlight):
+            name, highlight = name or highlight.name, highlight.loc[highlight].index
+        chosen = x.index.isin(list(highlight))
         _dots(ax, x[chosen], y[chosen], color=RED)
-        if name := highlight_label or (is_mask and getattr(highlight, "name", None)):
+        if name:
             canvas.legend(ax, {name: canvas.dot(RED)})
     if diagonal:
         ax.axline((x.median(), x.median()), slope=1, color="#333333", linewidth=0.8, linestyle="--")

@@ -14,13 +14,13 @@ from ssnkit.plot.networks import edge_styles, node_colours
 from ssnkit.report.tables import texts
 from ssnkit.report.text import ASSETS
 
-NAMED_GENES = 70
+NAMED_GENES = 100
 """At most this many genes in view are named, those with most edges first; zooming in shows the others."""
 
 
 def explorer(
     edges: pd.DataFrame, *, weight: str, node_values: pd.Series | None, labels: Mapping | pd.Series | None
-) -> models.UIElement:
+) -> models.Column:
     """Draw the edges as `plot.network` does, under a box that finds a gene."""
     place = positions(edges)
     names = {gene: label_of(gene, labels) for gene in place.index}
@@ -59,7 +59,8 @@ def explorer(
     lines = plot.multi_line("xs", "ys", source=links, color="colour", line_width="width", alpha=0.75, name="edges")
     dots = plot.scatter("x", "y", source=genes, size="size", fill_color="colour", line_color="#444444", name="genes")
     tags = models.ColumnDataSource({"x": [], "y": [], "name": []}, name="labels")
-    plot.text("x", "y", "name", source=tags, y_offset=-8, text_align="center", text_font_size="11px", color="#111111")
+    text = plot.text("x", "y", "name", source=tags, y_offset=-9, text_align="center", text_font_size="11px")
+    text.glyph.update(text_color="#111111", background_fill_color="white", background_fill_alpha=0.75)
     over_gene = models.HoverTool(renderers=[dots], tooltips=gene_tips, visible=False, attachment="above")
     over_edge = models.HoverTool(renderers=[lines], tooltips=edge_tips, visible=False, attachment="below")
     over_edge.update(line_policy="interp", limit=1)

@@ -7,6 +7,7 @@ from collections.abc import Iterator
 from typing import Any
 
 from markupsafe import Markup
+from nbconvert.exporters import Exporter
 from nbconvert.filters import strip_ansi
 from nbformat import NotebookNode
 from pygments import highlight
@@ -19,7 +20,21 @@ _HEADING = re.compile(r"<h([23])>(.*?)</h\1>", re.DOTALL)
 _UNSHOWN = {"parameters", "injected-parameters"}  # they hold paths; the provenance gives their values
 
 
-def render(notebook: NotebookNode, name: str) -> str:
+class ReportExporter(Exporter):
+    """The page as an nbconvert format: `jupyter nbconvert --to ssnkit executed.ipynb`."""
+
+    export_from_notebook = "ssnkit report"  # its name in JupyterLab's export menu
+    output_mimetype = "text/html"
+
+    def _file_extension_default(self) -> str:
+        return ".html"
+
+    def from_notebook_node(self, nb: NotebookNode, resources: Any = None, **options: Any) -> Any:
+        nb, resources = super().from_notebook_node(nb, resources, **options)
+        return _render(nb, resources["metadata"]["name"]), resources
+
+
+def _render(notebook: NotebookNode, name: str) -> str:
     """Return the page: title, findings, contents, and then the notebook with its code folded."""
     facts: dict[str, list[dict[str, Any]]] = {"title": [], "finding": [], "headline": [], "setup": []}
     body = "\n".join(part for cell in notebook.cells for part in _cell(cell, facts))

@@ -26,7 +26,8 @@ def run_study(plan: Plan, folder: Path, *, tell: Callable[..., None], stop: Even
                 Folder(folder).put(stage / "notebook.ipynb", "failed.ipynb")
                 cause += f"\n  The traceback is in {folder / 'failed.ipynb'}."
             raise kernel.StudyFailed(cause)
-        (stage / "report.html").write_bytes(page.render(notebook, folder.name).encode())
+        html, _ = page.ReportExporter().from_notebook_node(notebook, {"metadata": {"name": folder.name}})
+        (stage / "report.html").write_bytes(html.encode())
         names = [file.relative_to(stage).as_posix() for file in stage.rglob("*") if file.is_file()]
         names = sorted(set(names) - {LEDGER}, key=lambda name: (name == "report.html", name))
         kept = [Folder(folder).put(stage / name, name) for name in names]

@@ -38,7 +38,7 @@ def plain(table: pd.DataFrame) -> Markup:
     return Markup(TEMPLATES.get_template("table.html").render(names=table.columns, rows=rows, numeric=numeric))
 
 
-def sortable(table: pd.DataFrame) -> models.UIElement:
+def sortable(table: pd.DataFrame) -> models.Column:
     """A table that sorts on a click, by value and not by the rounded text, under a box that filters its rows."""
     data, columns = {}, []
     for i, (name, column) in enumerate(table.items()):

@@ -5,7 +5,7 @@ import gzip
 from pathlib import Path
 
 from bokeh.embed import json_item
-from bokeh.models import UIElement
+from bokeh.models import Column
 from bokeh.util.paths import static_path
 from markupsafe import Markup
 
@@ -20,6 +20,6 @@ def library() -> str:
     return base64.b64encode(gzip.compress(source, 6, mtime=0)).decode()
 
 
-def embed(model: UIElement) -> Markup:
+def embed(model: Column) -> Markup:
     """HTML that draws the model once the library has loaded."""
     return Markup(TEMPLATES.get_template("widget.html").render(item=json_item(model)))

@@ -9,6 +9,7 @@ from typer.testing import CliRunner
 
 from ssnkit.report.cli import app
 from ssnkit.report.index import write_index
+from ssnkit.report.page import ReportExporter
 
 MARKUP = "</script><img src=x onerror=window.hacked=1>$$a$$*b*@x"
 CELLS = [
@@ -99,6 +100,12 @@ def test_the_page_is_small_and_holds_nothing_of_the_machine(reports):
     for words in ("abc123", "iScience", "first 25 of 30 rows", "nothing to list", "has no edges"):
         assert words in text
     assert len((reports / "one/edges.csv").read_text().splitlines()) == 31
+
+
+def test_nbconvert_gives_the_same_page(reports):
+    html, resources = ReportExporter().from_filename(str(reports / "one/notebook.ipynb"))
+    assert html.encode() == (reports / "one/report.html").read_bytes()
+    assert resources["output_extension"] == ".html"
 
 
 def test_the_index_needs_only_the_pages(reports, tmp_path):
