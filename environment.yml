@@ -5,8 +5,8 @@ channels:
   - nodefaults
 dependencies:
   - python>=3.11
-  - bokeh>=3.6
-  - ipykernel>=6.29
+  - bokeh>=3.8
+  - ipykernel>=6.29.5
   - jinja2>=3.1
   - jupyterlab>=4.2
   - latex2mathml>=3.77

@@ -2,7 +2,6 @@
 
 import logging
 import re
-import sys
 from collections.abc import Callable
 from functools import partialmethod
 from pathlib import Path
@@ -11,6 +10,7 @@ from types import SimpleNamespace
 from typing import Any
 
 import zmq
+from ipykernel.kernelspec import get_kernel_dict
 from jupyter_client.kernelspec import KernelSpec
 from jupyter_client.manager import AsyncKernelManager
 from nbclient.exceptions import DeadKernelError
@@ -44,8 +44,8 @@ class _OwnKernel(AsyncKernelManager):
 
     @property
     def kernel_spec(self) -> KernelSpec:
-        command = [sys.executable, "-m", "ipykernel_launcher", "-f", "{connection_file}", "--log-level=ERROR"]
-        return KernelSpec(argv=command, language="python", metadata={"supported_encryption": "curve"})
+        quiet = {"extra_arguments": ["--log-level=ERROR"], "python_arguments": ["-Xfrozen_modules=off"]}
+        return KernelSpec(**get_kernel_dict(**quiet))
 
 
 def with_parameters(notebook: NotebookNode, values: dict[str, Any]) -> NotebookNode:
