@@ -1,5 +1,48 @@
 """Single-sample and ceRNA gene networks. Rows are samples, everywhere."""
 
+from ssnkit.columns import most_variable
+from ssnkit.differential.diagnostics import edge_influence, sample_influence
+from ssnkit.differential.edges import differential_edges
+from ssnkit.differential.moderated import moderated_t
+from ssnkit.differential.permutation import affordable_permutations, permutation_test
+from ssnkit.differential.preselection import correlation_difference, preselected_edges, shuffled_calls
+from ssnkit.differential.survival import cox
+from ssnkit.enrichment import enrichment
 from ssnkit.errors import InputError
+from ssnkit.graph import edge_centralities, node_centralities, to_igraph
+from ssnkit.io import read_expression, read_samples, read_targets
+from ssnkit.networks.base import SampleNetworks
+from ssnkit.networks.bonobo import bonobo
+from ssnkit.networks.lioness import lioness
+from ssnkit.networks.panda import lioness_panda, panda
+from ssnkit.networks.ssn import ssn
+from ssnkit.networks.sweet import sweet
 
-__all__ = ["InputError"]
+__all__ = [
+    "InputError",
+    "SampleNetworks",
+    "affordable_permutations",
+    "bonobo",
+    "correlation_difference",
+    "cox",
+    "differential_edges",
+    "edge_centralities",
+    "edge_influence",
+    "enrichment",
+    "lioness",
+    "lioness_panda",
+    "moderated_t",
+    "most_variable",
+    "node_centralities",
+    "panda",
+    "permutation_test",
+    "preselected_edges",
+    "read_expression",
+    "read_samples",
+    "read_targets",
+    "sample_influence",
+    "shuffled_calls",
+    "ssn",
+    "sweet",
+    "to_igraph",
+]

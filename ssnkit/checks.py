@@ -105,3 +105,9 @@ def shared_samples(first: pd.Index, second: pd.Index, names: tuple[str, str]) ->
         if len(labels) > len(shared):
             warn(f"Left out samples of the {name} that the {other} lack: {examples(labels[~labels.isin(shared)])}.")
     return shared
+
+
+def require_share(value: float, name: str) -> float:
+    if not 0 < value <= 1:
+        raise InputError(f"{name} must be above 0 and at most 1, not {value}.")
+    return value

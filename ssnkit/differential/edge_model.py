@@ -1,0 +1,69 @@
+"""The moderated linear model of every edge of a set of networks, evaluated tile by tile."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from ssnkit.blocks import Runner
+from ssnkit.differential.design import Design
+from ssnkit.differential.moderated import Moderated, residual_variances
+from ssnkit.differential.prior import fit_prior, log_moments, variance_floor
+from ssnkit.networks.base import SampleNetworks
+from ssnkit.networks.layout import Pairs, Tile
+
+PILOT_EDGES = 4096
+"""So many random edges fix the rewiring test's prior and the samples' variances, which saves a pass over all."""
+
+
+@dataclass(frozen=True)
+class EdgeData:
+    nets: SampleNetworks
+    design: Design
+
+    def moments(self, tile: Tile) -> tuple[np.ndarray, np.ndarray]:
+        return self.nets.moments(tile, self.design.basis, self.design.blocks)
+
+
+@dataclass(frozen=True)
+class EdgeModel:
+    moderated: Moderated
+    sample_variances: np.ndarray | None = None
+    """How widely each sample's weights scatter, relative to the others; None takes them as equal, as limma does."""
+
+    def statistic(self, sums: np.ndarray, squares: np.ndarray, tested: np.ndarray | None = None) -> np.ndarray:
+        """Return F (or t²). `tested` are the columns that gave the last sums, if not the design's own."""
+        if self.sample_variances is None:
+            return self.moderated.statistic(sums, squares)
+        design = self.moderated.design
+        tested = design.basis[:, -design.n_tested :] if tested is None else tested
+        covariance = (tested.T * self.sample_variances) @ tested
+        return self.moderated.statistic(sums, squares, np.linalg.inv(np.linalg.cholesky(covariance)))
+
+
+def limma_model(data: EdgeData, pilot: Pairs, runner: Runner) -> EdgeModel:
+    """Fit the prior to all edges."""
+    design, layout = data.design, data.nets.layout
+    floor = variance_floor((design.residuals(data.nets.weights(*pilot)) ** 2).sum(axis=0) / design.df)
+    moments = sum(runner.map(_log_moments, [(tile, floor) for tile in layout.tiles], "Variance prior"), np.zeros(4))
+    return EdgeModel(Moderated(design, fit_prior(moments, floor, design.df), layout.n_edges))
+
+
+def rewiring_model(data: EdgeData, pilot: Pairs) -> EdgeModel:
+    """Fit the prior and the samples' variances to the pilot edges.
+
+    Like Welch's test, this allows for groups that scatter unequally; but pooled over edges, it costs no power.
+    """
+    design = data.design
+    squared = design.residuals(data.nets.weights(*pilot))
+    squared *= squared
+    variances = squared.sum(axis=0) / design.df
+    floor = variance_floor(variances)
+    prior = fit_prior(log_moments(variances, floor), floor, design.df)
+    relative = squared @ (1 / np.maximum(variances, floor)) / np.maximum(1 - design.leverage, 1e-9)
+    even = 5  # edges' worth of belief in equal variances, for very small networks
+    return EdgeModel(Moderated(design, prior, data.nets.layout.n_edges), (relative + even) / (len(variances) + even))
+
+
+def _log_moments(data: EdgeData, block: tuple[Tile, float]) -> np.ndarray:
+    tile, floor = block
+    return log_moments(residual_variances(*data.moments(tile), data.design), floor)

@@ -1,0 +1,129 @@
+"""The test of all edges. It runs tile by tile and keeps only the best."""
+
+from collections.abc import Hashable, Sequence
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from ssnkit.blocks import Runner, one_blas_thread
+from ssnkit.checks import require_choice, require_fit, require_share
+from ssnkit.differential import histogram
+from ssnkit.differential.design import make_design
+from ssnkit.differential.edge_model import PILOT_EDGES, EdgeData, EdgeModel, limma_model, rewiring_model
+from ssnkit.differential.rewiring import Rewiring
+from ssnkit.errors import InputError
+from ssnkit.fdr import adjusted_from_ranks
+from ssnkit.networks.base import SampleNetworks
+from ssnkit.networks.layout import Tile
+
+
+def differential_edges(
+    nets: SampleNetworks,
+    outcome: pd.Series,
+    *,
+    contrast: Sequence[Hashable] | None = None,
+    covariates: pd.DataFrame | pd.Series | None = None,
+    blocks: pd.Series | None = None,
+    top: int | None = None,
+    fdr: float | None = None,
+    method: str = "rewiring",
+    seed: int = 0,
+    executor: Any = None,
+    progress: bool = False,
+) -> pd.DataFrame:
+    """Test every edge, and return the best first: gene_a, gene_b, effect, mean, t, p_value, p_adj.
+
+    Returns the `top` best (1,000 if neither is given), or all with p_adj < `fdr`, or with both at most `top` of those.
+    `.attrs` has `n_tested`, and `n_called` at `fdr` (else at 0.05). The design is as in `moderated_t`.
+
+    `method="rewiring"` asks whether co-expression differs, whatever the genes' means, spreads and distributions do.
+    For Pearson networks its effect and mean are on the scale of Fisher's z; a continuous outcome enters by rank, from
+    0 to 1. `method="limma"` is the published test of the weights themselves, which also responds to expression.
+    """
+    if fdr is not None:
+        require_share(fdr, "fdr")
+    design = {"contrast": contrast, "covariates": covariates, "blocks": blocks}
+    test = EdgeTest(nets, outcome, design, method, seed, executor=executor, progress=progress)
+    if fdr is None:
+        return test.best(1000 if top is None else top, 0.05)
+    table = test.best(10_000 if top is None else top, fdr)
+    if top is None and table.attrs["n_called"] > len(table):
+        table = test.best(table.attrs["n_called"] + int(test.counts.max()), fdr)  # the count may be short by a bin
+    return table[table.p_adj < fdr]
+
+
+class EdgeTest:
+    """A fitted test of all edges."""
+
+    def __init__(self, nets: SampleNetworks, outcome: pd.Series, design: dict, method: str, seed: int, **run: Any):
+        require_choice(method, ("rewiring", "limma"), "method")
+        if not isinstance(nets, SampleNetworks):
+            raise InputError(
+                "Edges are tested on SampleNetworks, such as lioness(genes). For a table, use moderated_t."
+            )
+        self.design = make_design(nets.samples, outcome, ranked=method == "rewiring", **design)
+        self.pilot = nets.layout.some(PILOT_EDGES, seed)
+        with one_blas_thread():
+            self.rewiring = Rewiring(nets.recipe, self.design, seed) if method == "rewiring" else None
+            tested = self.rewiring.networks() if self.rewiring else nets.select(self.design.samples)
+            self.data = EdgeData(tested, self.design)
+            self.runner = Runner(self.data, **run)
+            self.model = (
+                rewiring_model(self.data, self.pilot)
+                if self.rewiring
+                else limma_model(self.data, self.pilot, self.runner)
+            )
+
+    def best(self, top: int, level: float) -> pd.DataFrame:
+        """Return the best edges. Their BH adjustment sees the rest through the histogram."""
+        if top < 1:
+            raise InputError(f"top must be at least 1, not {top}.")
+        layout, moderated = self.data.nets.layout, self.model.moderated
+        top = min(top, layout.n_edges)
+        require_fit(top * (20 + 3 * self.design.basis.shape[1]), f"A table of {top:,} edges", "Pass a smaller top=.")
+        (f, a, b, *sums), self.counts = self._scan(top)
+        table = moderated.table(np.array(sums), f)
+        table.insert(0, "gene_a", layout.rows[a.astype(int)])
+        table.insert(1, "gene_b", layout.columns[b.astype(int)])
+        reached = histogram.at_least(self.counts)
+        rest = np.flatnonzero((self.counts > 0) & (reached > top))[::-1]
+        p_values = np.concatenate([table.p_value, moderated.p_values(histogram.LOWER_EDGES[rest])])
+        ranks = np.concatenate([np.arange(1, top + 1), reached[rest]])
+        adjusted = adjusted_from_ranks(p_values, ranks, layout.n_edges)
+        table["p_adj"] = adjusted[:top]
+        called = int(ranks[adjusted < level].max(initial=0))
+        table.attrs = {"n_tested": layout.n_edges, "n_called": called, "fdr": level, **moderated.attrs}
+        return table
+
+    def _scan(self, top: int) -> tuple[np.ndarray, np.ndarray]:
+        """Return the best edges as rows (F, a, b, sums…), and the histogram of all."""
+        tiles = self.data.nets.layout.tiles
+        counts, kept, floor = np.zeros(histogram.BINS, dtype=np.int64), [], 0.0
+        blocks = ((tile, self.model, top, floor) for tile in tiles)  # lazy, so later tiles see the raised floor
+        for best, bins in self.runner.map(_test_tile, blocks, "Testing edges", total=len(tiles)):
+            histogram.add_counts(counts, bins)
+            kept.append(best)
+            if sum(part.shape[1] for part in kept) > 2 * top:
+                kept = [_best_columns(np.hstack(kept), top)]
+                floor = kept[0][0].min()
+        rows = np.hstack(kept)
+        return rows[:, np.lexsort((rows[2], rows[1], -rows[0]))[:top]], counts
+
+
+def _test_tile(data: EdgeData, block: tuple[Tile, EdgeModel, int, float]) -> tuple[np.ndarray, np.ndarray]:
+    tile, model, top, floor = block
+    sums, squares = data.moments(tile)
+    f = model.statistic(sums, squares)
+    chosen = np.flatnonzero(f >= floor)
+    chosen = chosen[_best_places(f[chosen], top)]
+    return np.vstack([f[chosen], *tile.pairs(chosen), sums[:, chosen]]), histogram.bins_of(f)
+
+
+def _best_columns(rows: np.ndarray, top: int) -> np.ndarray:
+    return rows[:, _best_places(rows[0], top)]
+
+
+def _best_places(f: np.ndarray, top: int) -> np.ndarray | slice:
+    """Ties with the last place are all kept, so that the result does not depend on the order of the tiles."""
+    return f >= np.partition(f, -top)[-top] if len(f) > top else slice(None)

@@ -1,0 +1,27 @@
+"""A fine histogram of F (or t²), which stands in for the statistics of edges that are not kept."""
+
+import numpy as np
+from numba import njit
+
+BINS = 2**16
+_LOWER = np.arange(BINS) / BINS
+LOWER_EDGES = 16 * _LOWER / (1 - _LOWER)
+
+
+@njit(cache=True, nogil=True, error_model="numpy")
+def bins_of(f: np.ndarray) -> np.ndarray:
+    bins = np.empty(len(f), np.uint16)
+    for e in range(len(f)):
+        bins[e] = np.int32(min(BINS * f[e] / (f[e] + 16), BINS - 1))
+    return bins
+
+
+@njit(cache=True, nogil=True)
+def add_counts(counts: np.ndarray, bins: np.ndarray) -> None:
+    for place in bins:
+        counts[place] += 1
+
+
+def at_least(counts: np.ndarray) -> np.ndarray:
+    """For each bin, the count in it and above."""
+    return counts[::-1].cumsum()[::-1]

@@ -1,0 +1,85 @@
+"""The moderated t and F of limma (Smyth 2004), from each feature's projections and sum of squares."""
+
+from collections.abc import Hashable, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from scipy import special
+
+from ssnkit.checks import as_table
+from ssnkit.differential.design import Design, make_design
+from ssnkit.differential.prior import Prior, fit_prior, log_moments, variance_floor
+from ssnkit.fdr import benjamini_hochberg
+from ssnkit.networks.base import table_moments
+
+
+def moderated_t(
+    table: Any,
+    outcome: pd.Series,
+    *,
+    contrast: Sequence[Hashable] | None = None,
+    covariates: pd.DataFrame | pd.Series | None = None,
+    blocks: pd.Series | None = None,
+) -> pd.DataFrame:
+    """Test each column of a table of samples x features: effect, mean, t, p_value, p_adj.
+
+    t = effect / √(v·(d₀s₀² + d·s²)/(d₀ + d)), with s² the residual variance on d degrees of freedom,
+    v the effect's unscaled variance, and d₀, s₀² fitted to all features (in `.attrs`).
+
+    `contrast=(a, b)` tests a − b, among the samples of those groups. Three or more groups (by default all)
+    give F in place of t, and the range of the groups as the effect. A numeric outcome with no contrast is
+    continuous. `covariates` are adjusted for; `blocks` name pairs or matched sets.
+    """
+    table = as_table(table, "features")
+    design = make_design(table.index, outcome, contrast=contrast, covariates=covariates, blocks=blocks)
+    values = table.to_numpy()[table.index.get_indexer(design.samples)]
+    mean = values.mean(axis=0)
+    sums, squares = table_moments(values - mean, design.basis, design.blocks)
+    variances = residual_variances(sums, squares, design)
+    floor = variance_floor(variances)
+    model = Moderated(design, fit_prior(log_moments(variances, floor), floor, design.df), len(variances))
+    result = model.table(sums, model.statistic(sums, squares)).assign(mean=mean).set_axis(table.columns)
+    result["p_adj"] = benjamini_hochberg(result.p_value.to_numpy())
+    result.attrs = model.attrs
+    return result
+
+
+def residual_variances(sums: np.ndarray, squares: np.ndarray, design: Design) -> np.ndarray:
+    return np.maximum(squares - np.einsum("ke,ke->e", sums, sums), 0) / design.df
+
+
+@dataclass(frozen=True)
+class Moderated:
+    """A design with its fitted prior."""
+
+    design: Design
+    prior: Prior
+    n_features: int
+
+    @property
+    def df(self) -> float:
+        return min(self.design.df + self.prior.df, self.design.df * self.n_features)
+
+    @property
+    def attrs(self) -> dict:
+        return {"prior_df": float(self.prior.df), "prior_variance": float(self.prior.variance)}
+
+    def statistic(self, sums: np.ndarray, squares: np.ndarray, whiten: np.ndarray | None = None) -> np.ndarray:
+        """Return F, which is t² when one column is tested. `whiten` corrects for samples of unequal variance."""
+        tested = sums[-self.design.n_tested :]
+        if whiten is not None:
+            tested = np.einsum("jk,ke->je", whiten, tested)
+        variances = self.prior.shrink(residual_variances(sums, squares, self.design), self.design.df)
+        return np.einsum("ke,ke->e", tested, tested) / (len(tested) * variances + 1e-300)
+
+    def p_values(self, f: np.ndarray) -> np.ndarray:
+        return special.fdtrc(self.design.n_tested, self.df, f)
+
+    def table(self, sums: np.ndarray, f: np.ndarray) -> pd.DataFrame:
+        design = self.design
+        effect = design.effects(sums[-design.n_tested :])
+        statistic = {"t": np.sign(effect) * np.sqrt(f)} if design.n_tested == 1 else {"F": f}
+        mean = sums[0] * design.basis[0, 0]
+        return pd.DataFrame({"effect": effect, "mean": mean, **statistic, "p_value": self.p_values(f)})

@@ -1,0 +1,206 @@
+"""Permutation inference over all edges: for single edges, genes, gene sets and the whole network."""
+
+from collections.abc import Collection, Hashable, Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from numba import njit
+
+from ssnkit.blocks import Runner, slices
+from ssnkit.columns import residuals
+from ssnkit.differential import histogram
+from ssnkit.differential.edge_model import EdgeData, EdgeModel, rewiring_model
+from ssnkit.differential.edges import EdgeTest
+from ssnkit.differential.rewiring import Rewiring
+from ssnkit.errors import InputError
+from ssnkit.fdr import benjamini_hochberg
+from ssnkit.networks.base import SampleNetworks
+from ssnkit.networks.layout import Layout, Pairs, Tile
+
+WORK_BUDGET = 3e11
+"""By default, permutations x edges x (samples + 100) stays below this: about a minute on two cores."""
+
+
+def affordable_permutations(nets: SampleNetworks, *, budget: float = WORK_BUDGET) -> int:
+    """Return how many permutations, at most 1,000, the work budget allows."""
+    return int(min(1000, budget / (nets.layout.n_edges * (len(nets) + 100))))
+
+
+def permutation_test(
+    nets: SampleNetworks,
+    outcome: pd.Series,
+    *,
+    contrast: Sequence[Hashable] | None = None,
+    covariates: pd.DataFrame | pd.Series | None = None,
+    blocks: pd.Series | None = None,
+    n_permutations: int | None = None,
+    top: int = 1000,
+    fdr: float = 0.05,
+    method: str = "rewiring",
+    seed: int = 0,
+    executor: Any = None,
+    progress: bool = False,
+) -> "PermutationResult":
+    """Repeat `differential_edges` on permuted samples: within blocks, and by Freedman-Lane with covariates.
+
+    By default there are as many permutations as `affordable_permutations` allows, and at least 39.
+    The result holds the `top` edges; `fdr` is the level at which calls are counted.
+    """
+    count = max(39, affordable_permutations(nets)) if n_permutations is None else n_permutations
+    if count < 1:
+        raise InputError(f"n_permutations must be at least 1, not {count}.")
+    design = {"contrast": contrast, "covariates": covariates, "blocks": blocks}
+    test = EdgeTest(nets, outcome, design, method, seed, executor=executor, progress=progress)
+    edges, layout = test.best(top, fdr), nets.layout
+    rng = np.random.default_rng(seed)
+    orders = [None, *(test.design.shuffle(rng) for _ in range(count))]
+    nodes, degrees = _nodes(layout)
+    largest, sums = np.zeros(len(orders)), np.zeros((len(orders), len(nodes)))
+    counts = np.zeros(histogram.BINS, dtype=np.int64)
+    job = _Job(test.data, test.model, test.rewiring if nets.recipe.closed_form else None, test.pilot, len(nodes))
+    tile_groups = slices(len(layout.tiles), max(2, 3e9 / (2**16 * (len(nets) + 100))))
+    batch = 1 if len(tile_groups) > 1 else np.clip(1e9 / (layout.n_edges * (len(nets) + 100)), 1, 20)
+    work = [(part, tiles) for part in slices(len(orders), batch if job.rewiring else 20) for tiles in tile_groups]
+    blocks_of_work = [(orders[part], tiles) for part, tiles in work]
+    results = Runner(job, executor=executor, progress=progress).map(_Job.summaries, blocks_of_work, "Permutations")
+    for (part, _), (own_largest, own_sums, own_counts) in zip(work, results, strict=True):
+        largest[part] = np.maximum(largest[part], own_largest)
+        sums[part] += own_sums
+        counts += own_counts
+    f = (edges.t**2 if "t" in edges else edges.F).to_numpy()
+    edges["p_family"] = _share_reaching(f, largest)
+    edges["fdr_permutation"] = _permutation_fdr(counts / len(orders), test.counts)[histogram.bins_of(f)]
+    return PermutationResult(edges, pd.DataFrame(sums / degrees, columns=nodes), np.average(sums / degrees, 1, degrees))
+
+
+@dataclass(frozen=True, repr=False)
+class PermutationResult:
+    """The observed labels count as one of the permutations, and come first."""
+
+    edges: pd.DataFrame
+    """As from `differential_edges`, with `p_family` (by max-t) and `fdr_permutation`."""
+    gene_scores: pd.DataFrame
+    """Permutations x genes: the mean t² (or F) of a gene's edges."""
+    network_scores: np.ndarray
+    """For each permutation, the mean t² of all edges."""
+
+    @property
+    def n_permutations(self) -> int:
+        return len(self.network_scores) - 1
+
+    @property
+    def p_network(self) -> float:
+        """The p-value for any rewiring in the network as a whole."""
+        return float(_share_reaching(self.network_scores[:1], self.network_scores)[0])
+
+    @property
+    def genes(self) -> pd.DataFrame:
+        """Each gene's rewiring, best first: score, z, p_value, p_adj, p_family."""
+        return _score_table(self.gene_scores).rename_axis("gene")
+
+    def gene_sets(self, sets: Mapping[str, Collection], *, min_size: int = 5, max_size: int = 500) -> pd.DataFrame:
+        """The same for gene sets, with their size. A set's score is the mean of its genes' scores."""
+        scores, known = self.gene_scores.to_numpy(), {gene: i for i, gene in enumerate(self.gene_scores.columns)}
+        members = {name: sorted({known[gene] for gene in genes if gene in known}) for name, genes in sets.items()}
+        members = {name: found for name, found in members.items() if min_size <= len(found) <= max_size}
+        means = np.reshape([scores[:, found].mean(axis=1) for found in members.values()], (-1, len(scores)))
+        table = _score_table(pd.DataFrame(means.T, columns=list(members))).rename_axis("set")
+        table.insert(0, "size", [len(members[name]) for name in table.index])
+        return table
+
+    def __repr__(self) -> str:
+        edges, genes = (self.edges.p_family <= 0.05).sum(), (self.genes.p_adj < 0.05).sum()
+        return (
+            f"PermutationResult of {self.n_permutations:,} permutations: whole network p = {self.p_network:.2g}; "
+            f"{edges:,} edges at a family-wise 0.05; {genes:,} genes at FDR 0.05"
+        )
+
+
+@dataclass(frozen=True)
+class _Job:
+    data: EdgeData
+    model: EdgeModel
+    rewiring: Rewiring | None
+    """If given, the networks are cheap enough to be built again for every permutation."""
+    pilot: Pairs
+    n_nodes: int
+
+    def summaries(self, block: tuple[list, slice]) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+        orders, layout = block[0], self.data.nets.layout
+        largest, sums = np.zeros(len(orders)), np.zeros((len(orders), self.n_nodes))
+        counts = np.zeros(histogram.BINS, dtype=np.int64)
+        offset = 0 if layout.undirected else len(layout.rows)
+        permuted = self._rebuilt if self.rewiring else self._projected
+        for place, (a, b), f in permuted(orders, layout.tiles[block[1]]):
+            largest[place] = max(largest[place], f.max())
+            _add_to_ends(sums[place], a, b, offset, f)
+            histogram.add_counts(counts, histogram.bins_of(f))
+        return largest, sums, counts
+
+    def _rebuilt(self, orders: list, tiles: list[Tile]) -> Iterator[tuple[int, Pairs, np.ndarray]]:
+        assert self.rewiring is not None
+        pairs = [tile.pairs() for tile in tiles]
+        for place, order in enumerate(orders):
+            data = EdgeData(self.rewiring.networks(order), self.data.design)
+            model = rewiring_model(data, self.pilot)
+            for tile, ends in zip(tiles, pairs, strict=True):
+                yield place, ends, model.statistic(*data.moments(tile))
+
+    def _projected(self, orders: list, tiles: list[Tile]) -> Iterator[tuple[int, Pairs, np.ndarray]]:
+        """Permuting the residuals of the weights is the same as projecting the weights on permuted columns."""
+        design = self.data.design
+        nuisance, width = design.basis[:, : -design.n_tested], design.basis.shape[1] - 1
+        moved = [residuals(design.basis[slice(None) if order is None else order, 1:], nuisance) for order in orders]
+        basis = np.hstack([nuisance, *moved])
+        for tile in tiles:
+            (sums, squares), ends = self.data.nets.moments(tile, basis, design.blocks), tile.pairs()
+            fixed, sums = np.split(sums, [nuisance.shape[1]])
+            squares = squares - np.einsum("ke,ke->e", fixed, fixed)
+            for place, columns in enumerate(moved):
+                own = sums[place * width : (place + 1) * width]
+                yield place, ends, self.model.statistic(own, squares, columns[:, -design.n_tested :])
+
+
+@njit(cache=True, nogil=True)
+def _add_to_ends(sums: np.ndarray, a: np.ndarray, b: np.ndarray, offset: int, f: np.ndarray) -> None:
+    run = 0.0  # edges come row by row, so a row's total can stay in a register
+    for e in range(len(f)):
+        sums[offset + b[e]] += f[e]
+        run += f[e]
+        if e + 1 == len(f) or a[e + 1] != a[e]:
+            sums[a[e]] += run
+            run = 0.0
+
+
+def _nodes(layout: Layout) -> tuple[pd.Index, np.ndarray]:
+    """Return the nodes and their numbers of edges. A regulator that is also a gene is a node of its own."""
+    rows, columns = layout.rows, layout.columns
+    if layout.listed is not None:
+        return rows, np.bincount(np.concatenate(layout.listed), minlength=len(rows))
+    if layout.undirected:
+        return rows, np.full(len(rows), len(rows) - 1)
+    regulators = pd.Index([f"{name} (regulator)" if name in columns else name for name in rows])
+    return regulators.append(columns), np.repeat([len(columns), len(rows)], [len(rows), len(columns)])
+
+
+def _share_reaching(values: np.ndarray, null: np.ndarray) -> np.ndarray:
+    """Ties count as reaching, also where rounding has split them."""
+    return 1 - np.searchsorted(np.sort(null, axis=None), values - 1e-9 * np.abs(values)) / null.size
+
+
+def _permutation_fdr(expected: np.ndarray, observed: np.ndarray) -> np.ndarray:
+    """For each bin, the least ratio of chance calls to calls over all thresholds that would call it."""
+    return np.minimum.accumulate(np.minimum(histogram.at_least(expected) / histogram.at_least(observed).clip(1), 1))
+
+
+def _score_table(scores: pd.DataFrame) -> pd.DataFrame:
+    """Standardised, the scores of all columns form one null, which resolves p-values below 1/permutations."""
+    roots = np.cbrt(scores.to_numpy())  # means of χ² are nearly normal on this scale
+    z = (roots - roots.mean(axis=0)) / np.maximum(roots.std(axis=0), 1e-12)
+    p_values = _share_reaching(z[0], z)
+    table = pd.DataFrame({"score": scores.iloc[0], "z": z[0], "p_value": p_values})
+    table["p_adj"] = benjamini_hochberg(p_values)
+    table["p_family"] = _share_reaching(z[0], z.max(axis=1, initial=-np.inf))
+    return table.sort_values("z", ascending=False, kind="stable")

@@ -1,0 +1,73 @@
+"""The published recipe, which tests only the edges whose correlation differs most, and its shuffle control."""
+
+from collections.abc import Hashable, Sequence
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from ssnkit.blocks import Runner
+from ssnkit.checks import as_table, drop_flat, require_fit
+from ssnkit.columns import unit
+from ssnkit.differential.design import make_design
+from ssnkit.differential.moderated import moderated_t
+from ssnkit.errors import InputError
+from ssnkit.networks.base import SampleNetworks
+from ssnkit.networks.layout import Layout
+
+
+def correlation_difference(genes: Any, groups: pd.Series, *, contrast: Sequence[Hashable]) -> pd.Series:
+    """Return r in the first group less r in the second, by (gene_a, gene_b)."""
+    table = as_table(genes)
+    design = make_design(table.index, groups, contrast=contrast)
+    if len(design.levels) != 2:
+        raise InputError(f"A difference of correlations needs a contrast of two groups, not {design.levels}.")
+    require_fit(4 * table.shape[1] ** 2, f"All differences of {table.shape[1]:,} genes", "Call differential_edges().")
+    members = [design.samples[design.groups == place] for place in range(2)]
+    for level, samples in zip(design.levels, members, strict=True):
+        table = table[drop_flat(table.loc[samples], f"genes within the group {level}").columns]
+    first, second = (unit(table.loc[samples].to_numpy()) for samples in members)
+    a, b = np.triu_indices(table.shape[1], 1)
+    edges = Layout(table.columns, table.columns, undirected=True).labels(a, b)
+    return pd.Series((first.T @ first - second.T @ second)[a, b], index=edges, name="difference")
+
+
+def preselected_edges(
+    nets: SampleNetworks, groups: pd.Series, *, contrast: Sequence[Hashable], min_difference: float = 0.5
+) -> pd.DataFrame:
+    """Follow Kuijjer et al. (2019): the moderated t of the edges with |Δr| > `min_difference`, best first.
+
+    The labels choose the edges and then test them, so p_adj is not a false discovery rate: see `shuffled_calls`.
+    """
+    if not nets.layout.undirected or nets.layout.listed is not None:
+        raise InputError("Pre-selection by correlation needs networks of all genes with all genes.")
+    difference = correlation_difference(nets.recipe.tables[0].loc[nets.samples], groups, contrast=contrast)
+    kept = difference[difference.abs() > min_difference]
+    if kept.empty:
+        return kept.reset_index().assign(**dict.fromkeys(["effect", "mean", "t", "p_value", "p_adj"], np.nan))
+    table = moderated_t(nets.edges(kept.index), groups, contrast=contrast)
+    table.insert(0, "difference", kept.to_numpy())
+    return table.sort_values("p_value", kind="stable").reset_index()
+
+
+def shuffled_calls(
+    nets: SampleNetworks,
+    groups: pd.Series,
+    *,
+    contrast: Sequence[Hashable],
+    min_difference: float = 0.5,
+    fdr: float = 0.15,
+    n_shuffles: int = 100,
+    seed: int = 0,
+    **run: Any,
+) -> np.ndarray:
+    """Return how many edges `preselected_edges` calls at `fdr` in each shuffle of the labels."""
+    groups, rng = groups.loc[make_design(nets.samples, groups, contrast=contrast).samples], np.random.default_rng(seed)
+    shuffles = [groups.iloc[rng.permutation(len(groups))].set_axis(groups.index) for _ in range(n_shuffles)]
+    data = nets.select(groups.index), {"contrast": contrast, "min_difference": min_difference}, fdr
+    return np.fromiter(Runner(data, **run).map(_calls, shuffles, "Shuffled labels"), dtype=int)
+
+
+def _calls(data: tuple[SampleNetworks, dict, float], groups: pd.Series) -> int:
+    nets, options, fdr = data
+    return int((preselected_edges(nets, groups, **options).p_adj < fdr).sum())

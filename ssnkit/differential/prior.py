@@ -1,0 +1,55 @@
+"""The empirical Bayes prior on residual variances (Smyth 2004)."""
+
+from dataclasses import dataclass
+
+import numpy as np
+from scipy import special
+
+
+@dataclass(frozen=True)
+class Prior:
+    """The features' variances are taken to scatter like `variance` x df / χ²(df)."""
+
+    df: float
+    variance: float
+
+    def shrink(self, variances: np.ndarray, df: int) -> np.ndarray:
+        own = df / (self.df + df)
+        return own * variances + (1 - own) * self.variance
+
+
+def variance_floor(variances: np.ndarray) -> float:
+    """Variances of zero would dominate the fit on the log scale."""
+    return 1e-5 * (float(np.median(variances)) or 1.0)
+
+
+def log_moments(variances: np.ndarray, floor: float) -> np.ndarray:
+    """Return the sums that `fit_prior` needs. Those of several tiles can be added."""
+    floored = np.maximum(variances, floor)
+    logs = np.log(floored / floor)
+    return np.array([len(logs), logs.sum(), logs @ logs, floored.sum()])
+
+
+def fit_prior(moments: np.ndarray, floor: float, df: int) -> Prior:
+    """Match the mean and variance of the log variances."""
+    n, total, squares, variances = moments
+    if n < 2:
+        return Prior(0.0, variances)
+    excess = (squares - total**2 / n) / (n - 1) - special.polygamma(1, df / 2)
+    if excess <= 0:
+        return Prior(np.inf, variances / n)
+    half = _inverse_trigamma(excess)
+    mean = total / n + np.log(floor) - special.digamma(df / 2) + np.log(df / 2)
+    return Prior(2 * half, float(np.exp(mean + special.digamma(half) - np.log(half))))
+
+
+def _inverse_trigamma(value: float) -> float:
+    """Newton's method on 1/ψ′, which is almost linear."""
+    x = 0.5 + 1 / value
+    for _ in range(100):
+        trigamma = special.zeta(2, x)
+        step = trigamma * (1 - trigamma / value) / (-2 * special.zeta(3, x))
+        x += step
+        if abs(step) < 1e-12 * x:
+            break
+    return float(x)

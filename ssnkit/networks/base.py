@@ -1,0 +1,148 @@
+"""SampleNetworks: the seam between the single-sample methods and all that consumes them."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Callable, Hashable, Iterable, Iterator
+from copy import copy
+from dataclasses import dataclass, field
+from functools import partial
+from typing import Any, Self
+
+import numpy as np
+import pandas as pd
+
+from ssnkit.blocks import Runner, slices
+from ssnkit.checks import positions, require_choice, require_fit, require_unique
+from ssnkit.errors import InputError
+from ssnkit.networks.layout import Layout, Tile
+
+CHUNK = 2**17
+"""Weights held at once by a block of work: few enough to stay in the processor's cache."""
+
+
+@dataclass(frozen=True)
+class Recipe:
+    """How networks were made: `build(*tables)`. The rewiring test builds them again from adjusted tables."""
+
+    method: str
+    build: Callable[..., "SampleNetworks"]
+    tables: tuple[pd.DataFrame, ...]
+    closed_form: bool = field(default=True, kw_only=True)
+
+
+class SampleNetworks(ABC):
+    """One weighted network for each sample. Weights are computed when they are asked for."""
+
+    def __init__(self, samples: pd.Index, layout: Layout, recipe: Recipe) -> None:
+        self.samples, self.layout, self.recipe = samples, layout, recipe
+        self.chosen = np.arange(len(samples))
+
+    def __len__(self) -> int:
+        return len(self.samples)
+
+    def __repr__(self) -> str:
+        layout = self.layout
+        nodes = f"{len(layout.columns):,} genes"
+        if not layout.undirected:
+            nodes = f"{len(layout.rows):,} regulators x {nodes}"
+        return f"SampleNetworks ({self.recipe.method}): {len(self):,} samples, {nodes}, {layout.n_edges:,} edges each"
+
+    def select(self, samples: Iterable[Hashable]) -> Self:
+        """Keep some samples' networks. The background that they were computed against stays as it was."""
+        found = positions(self.samples, list(samples), "samples")
+        selected = copy(self)
+        selected.samples, selected.chosen = self.samples[found], self.chosen[found]
+        require_unique(selected.samples, "samples")
+        return selected
+
+    def sample(self, name: Hashable) -> pd.DataFrame:
+        """Return one sample's network as a labelled matrix."""
+        return self._labelled(self.chosen[positions(self.samples, [name], "sample")[0]], np.float64)
+
+    def items(self, *, dtype: Any = np.float64, **run: Any) -> Iterator[tuple[Hashable, pd.DataFrame]]:
+        """Yield each sample's name and matrix, holding only a few matrices at a time."""
+        matrices = Runner(self, **run).map(partial(SampleNetworks._labelled, dtype=dtype), self.chosen, "Networks")
+        return zip(self.samples, matrices, strict=True)
+
+    def edges(self, pairs: Any = None) -> pd.DataFrame:
+        """Return samples x edges, for the given (gene_a, gene_b) pairs or for all edges."""
+        found = None if pairs is None else self.layout.find(pairs)
+        count = self.layout.n_edges if found is None else len(found[0])
+        require_fit(
+            count * (len(self) + 3),
+            f"The table of {count:,} edges x {len(self):,} samples",
+            "Call edges(pairs), strength() or ssnkit.differential_edges() instead: they never hold all edges.",
+        )
+        a, b = self.layout.numbered(np.arange(count)) if found is None else found
+        weights = np.empty((len(self), count))
+
+        def fill(nets: SampleNetworks, part: slice) -> None:
+            weights[:, part] = nets.weights(a[part], b[part])
+
+        list(Runner(self).map(fill, slices(count, 8 * CHUNK / len(self)), "Edges"))
+        return pd.DataFrame(weights, index=self.samples, columns=self.layout.labels(a, b), copy=False)
+
+    def strength(self, *, of: str = "genes") -> pd.DataFrame:
+        """Return samples x genes: the sum of each gene's edge weights, loops left out.
+
+        In a bipartite network these are the targeting scores of the columns; `of="regulators"` gives the rows'.
+        """
+        require_choice(of, ("genes", "regulators"), "of")
+        by_row = of == "regulators"
+        labels = self.layout.rows if by_row else self.layout.columns
+        return pd.DataFrame(self._strength(by_row), index=self.samples, columns=labels)
+
+    def scores(self, name: Hashable) -> pd.DataFrame:
+        """Return the z-scores that the method's authors define for one sample's edges."""
+        raise InputError(f"{self.recipe.method} defines no edge scores; SSN, SWEET and BONOBO do.")
+
+    @abstractmethod
+    def weights(self, a: np.ndarray, b: np.ndarray) -> np.ndarray:
+        """Return samples x edges for edges given by position. This is all that a new backing must supply."""
+
+    def moments(self, tile: Tile, basis: np.ndarray, blocks: Any = None) -> tuple[np.ndarray, np.ndarray]:
+        """For each edge of a tile, return basisᵀ·e and Σe², which is all that a linear model needs.
+
+        The basis starts with a constant column. `blocks` (sparse, orthonormal rows) has its share taken from Σe².
+        """
+        a, b = tile.pairs()
+        sums, squares = np.empty((basis.shape[1], len(a))), np.empty(len(a))
+        for part in slices(len(a), max(256, CHUNK / len(self))):
+            sums[:, part], squares[part] = table_moments(self.weights(a[part], b[part]), basis, blocks)
+        return sums, squares
+
+    def _matrix(self, q: int, dtype: Any) -> np.ndarray:
+        one, layout = copy(self), self.layout
+        one.chosen = np.array([q])
+        matrix = np.zeros((len(layout.rows), len(layout.columns)), dtype)
+        for tile in layout.tiles:
+            a, b = tile.pairs()
+            matrix[a, b] = one.weights(a, b)[0]
+        return matrix + matrix.T if layout.undirected else matrix
+
+    def _labelled(self, q: int, dtype: Any) -> pd.DataFrame:
+        rows, columns = self.layout.rows, self.layout.columns
+        require_fit(len(rows) * len(columns), f"A matrix of {len(rows):,} x {len(columns):,}", "Call edges(pairs).")
+        return pd.DataFrame(self._matrix(q, dtype), index=rows, columns=columns, copy=False)
+
+    def _strength(self, by_row: bool) -> np.ndarray:
+        from scipy import sparse
+
+        layout = self.layout
+        total = np.zeros((len(layout.rows if by_row else layout.columns), len(self)))
+        has_loops = layout.rows.equals(layout.columns)
+        for part in slices(layout.n_edges, 16 * CHUNK / len(self)):
+            a, b = layout.numbered(np.arange(part.start, part.stop))
+            counted = (a != b if has_loops else np.ones(len(a))).astype(float)
+            weights = self.weights(a, b).T
+            for end in (a, b) if layout.undirected else (a if by_row else b,):
+                total += sparse.csr_array((counted, (end, np.arange(len(a)))), (len(total), len(a))) @ weights
+        return total.T
+
+
+def table_moments(values: np.ndarray, basis: np.ndarray, blocks: Any) -> tuple[np.ndarray, np.ndarray]:
+    """`SampleNetworks.moments` for a table of samples x features."""
+    sums, squares = basis.T @ values, np.einsum("qe,qe->e", values, values)
+    if blocks is not None:
+        means = blocks @ values
+        squares += sums[0] ** 2 - np.einsum("be,be->e", means, means)
+    return sums, squares

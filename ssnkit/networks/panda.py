@@ -1,0 +1,111 @@
+"""PANDA (Glass et al. 2013) and LIONESS over it: regulatory networks from motifs, interactions and co-expression."""
+
+from collections.abc import Hashable, Iterable
+from functools import partial
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from ssnkit.checks import require_fit
+from ssnkit.columns import unit
+from ssnkit.errors import InputError, examples, warn
+from ssnkit.networks.base import SampleNetworks
+from ssnkit.networks.message_passing import normalised, pass_messages
+from ssnkit.networks.rank_one import usable_genes
+from ssnkit.networks.refit import Refit
+
+
+def panda(genes: Any, motif: pd.DataFrame, ppi: pd.DataFrame | None = None) -> pd.DataFrame:
+    """Return the cohort's network, regulators x genes.
+
+    `motif` (regulator, gene, weight) and `ppi` (regulator, regulator, weight) are edge tables, read by column order.
+    The genes are the expression table's, and the regulators the motif table's. A gene with no motif has prior
+    weights of 0, so its edges rest on co-expression; edges to other genes or regulators are ignored.
+    """
+    return _Fit(motif, ppi, usable_genes(genes, leave_one_out=False))(None)
+
+
+def lioness_panda(
+    genes: Any,
+    motif: pd.DataFrame,
+    ppi: pd.DataFrame | None = None,
+    *,
+    samples: Iterable[Hashable] | None = None,
+    out: str | Path | None = None,
+    executor: Any = None,
+    progress: bool = False,
+) -> SampleNetworks:
+    """Return each sample's PANDA network. Inputs are as in `panda`, and options as in `lioness`.
+
+    `.strength()` gives the genes' targeting scores, and `.strength(of="regulators")` the regulators'.
+    """
+    run = {"executor": executor, "progress": progress}
+    return Refit("LIONESS, PANDA", partial(_Fit, motif, ppi), out, run)(usable_genes(genes), samples)
+
+
+class _Fit:
+    """What all refits share. Leaving a sample out changes the co-expression by rank one."""
+
+    def __init__(self, motif: pd.DataFrame, ppi: pd.DataFrame | None, table: pd.DataFrame) -> None:
+        require_fit(4 * table.shape[1] ** 2, f"PANDA on {table.shape[1]:,} genes", "Use most_variable().")
+        motif = _edge_table(motif, "motif")
+        self.genes, self.regulators = table.columns, pd.Index(sorted(set(motif.source), key=str))
+        absent = ~self.genes.isin(motif.target)
+        if absent.all():
+            raise InputError(
+                f"No gene of the motif table ({examples(motif.target.unique(), 3)}) is in the expression table "
+                f"({examples(self.genes, 3)}). Its columns must be regulator, gene, weight, with the same kind of names."
+            )
+        if absent.any():
+            warn(f"Genes with no motif get prior weights of 0: {examples(self.genes[absent])}.")
+        self.motif = normalised(_matrix(motif, self.regulators, self.genes))
+        self.interaction = normalised(_interactions(ppi, self.regulators))
+        self.z = unit(table.to_numpy())
+        self.r = self.z.T @ self.z
+
+    def __call__(self, q: int | None) -> pd.DataFrame:
+        r = self.r
+        if q is not None:
+            r = r - np.outer(self.z[q] * len(self.z) / (len(self.z) - 1), self.z[q])
+            scale = r.diagonal() ** -0.5
+            r *= scale
+            r *= scale[:, None]
+        network = pass_messages(self.motif, self.interaction, normalised(r))
+        return pd.DataFrame(network, index=self.regulators, columns=self.genes)
+
+
+def _edge_table(table: pd.DataFrame, what: str) -> pd.DataFrame:
+    if not isinstance(table, pd.DataFrame) or table.shape[1] != 3:
+        raise InputError(f"The {what} table must have three columns: two names and a weight.")
+    table = table.set_axis(["source", "target", "weight"], axis=1)
+    table = table.assign(weight=pd.to_numeric(table.weight, errors="coerce"))
+    if (bad := table.isna().any(axis=1) | np.isinf(table.weight)).any():
+        raise InputError(f"Row {bad.to_numpy().argmax() + 1} of the {what} table lacks a name or a finite weight.")
+    return table
+
+
+def _matrix(edges: pd.DataFrame, rows: pd.Index, columns: pd.Index) -> np.ndarray:
+    """An edge that is listed more than once takes its highest weight."""
+    weights = edges.groupby(["source", "target"], observed=True).weight.max()
+    return (
+        weights.unstack(fill_value=0)
+        .reindex(index=rows, columns=columns, fill_value=0)
+        .to_numpy(dtype=float, copy=True)
+    )
+
+
+def _interactions(ppi: pd.DataFrame | None, regulators: pd.Index) -> np.ndarray:
+    if ppi is None:
+        return np.eye(len(regulators))
+    ppi = _edge_table(ppi, "interaction")
+    if not (ppi.source.isin(regulators) & ppi.target.isin(regulators)).any():
+        raise InputError(
+            f"No interaction ({examples(ppi.source.unique(), 3)}) joins two regulators of the motif table "
+            f"({examples(regulators, 3)}). Use the same kind of names."
+        )
+    mirrored = ppi.rename(columns={"source": "target", "target": "source"})
+    matrix = _matrix(pd.concat([ppi, mirrored]), regulators, regulators)
+    np.fill_diagonal(matrix, 1)
+    return matrix

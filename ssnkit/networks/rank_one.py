@@ -1,0 +1,188 @@
+"""The closed form behind LIONESS-Pearson, SSN, SWEET and BONOBO.
+
+Adding or removing one sample changes a covariance matrix by rank one. With z the centred genes at unit length,
+r their correlations, w = 1/√(1 + κz²) and u = z·w, the changed correlation is r_ij·w_i·w_j + κ·u_i·u_j, and
+
+    e(q) = base·r + gain_q·(changed correlation − r)
+"""
+
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from numba import njit
+
+from ssnkit.checks import as_table, drop_flat
+from ssnkit.errors import InputError
+from ssnkit.networks.base import Recipe, SampleNetworks
+from ssnkit.networks.layout import Layout, Rectangle, Tile
+
+LARGEST_SAFE_W = 30.0
+"""Beyond this, one sample carries nearly all of a gene's variance, and expanded squares would lose digits."""
+
+
+def usable_genes(genes: Any, what: str = "genes", *, leave_one_out: bool = True) -> pd.DataFrame:
+    """Check a table from which correlation networks are to be built."""
+    table = as_table(genes, what)
+    if len(table) < 4:
+        raise InputError(f"Networks need at least 4 samples; the {what} have {len(table)}. Are samples in rows?")
+    return drop_flat(table, what, leave_one_out=leave_one_out)
+
+
+class Side:
+    """The factors of the rows, or of the columns. Arrays are genes x samples; d = w − 1 keeps its small digits."""
+
+    def __init__(self, z: np.ndarray, kappa: np.ndarray, background: np.ndarray | None = None) -> None:
+        z = np.ascontiguousarray(z.T)
+        self.background = z if background is None else np.ascontiguousarray(background.T)
+        change = kappa * z * z
+        root = np.sqrt(1 + change)
+        self.u, self.d = z / root, change
+        self.d /= -root * (1 + root)
+        self.unsafe = self.d.max(axis=1) > LARGEST_SAFE_W - 1
+
+
+class RankOneNetworks(SampleNetworks):
+    """Networks that keep only the data, and compute the block that is asked for."""
+
+    def __init__(
+        self,
+        samples: pd.Index,
+        layout: Layout,
+        recipe: Recipe,
+        sides: list[Side],
+        *,
+        base: float,
+        gain: np.ndarray,
+        kappa: np.ndarray,
+    ) -> None:
+        super().__init__(samples, layout, recipe)
+        if layout.n_edges == 0:
+            raise InputError("A network needs at least 2 genes that vary.")
+        self.left, self.right = sides[0], sides[-1]
+        self.base, self.gain, self.kappa = base, gain, kappa
+
+    def correlation(self, tile: Rectangle) -> np.ndarray:
+        return self.left.background[tile.rows] @ self.right.background[tile.columns].T
+
+    def pair_correlation(self, a: np.ndarray, b: np.ndarray) -> np.ndarray:
+        return pair_dots(self.left.background, self.right.background, a, b)
+
+    def weights(self, a: np.ndarray, b: np.ndarray) -> np.ndarray:
+        left, right, r = self.left, self.right, self.pair_correlation(a, b)
+        weights = _pair_weights(r, a, b, left.d, left.u, right.d, right.u, self.base, self.gain, self.kappa)
+        return weights[:, self._chosen].T
+
+    def moments(self, tile: Tile, basis: np.ndarray, blocks: Any = None) -> tuple[np.ndarray, np.ndarray]:
+        if not self.suits_products(tile, basis, blocks):
+            return super().moments(tile, basis, blocks)
+        assert isinstance(tile, Rectangle)
+        _, sums, squares = self.product_moments(tile, basis)
+        return tile.flat(sums), tile.flat(squares)
+
+    def suits_products(self, tile: Tile, basis: np.ndarray, blocks: Any) -> bool:
+        """Matrix products cost two for each column of the basis, so wide ones are better served by the weights."""
+        if not isinstance(tile, Rectangle) or blocks is not None or basis.shape[1] > 8:
+            return False
+        return not (self.left.unsafe[tile.rows].any() or self.right.unsafe[tile.columns].any())
+
+    def product_moments(self, tile: Rectangle, basis: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+        """Return r, basisᵀ·e and Σe² as matrices, without forming e.
+
+        With t = gain·(d_i·d_j + d_i + d_j) and s = gain·κ·u_i·u_j, e = base·r + r·t + s. All of these are
+        of order 1, so nothing of order N² cancels.
+        """
+        q = self._chosen
+        gain, kappa = self.gain[q], self.kappa[q]
+        d_i, u_i = self.left.d[tile.rows][:, q], self.left.u[tile.rows][:, q]
+        d_j, u_j = self.right.d[tile.columns][:, q], self.right.u[tile.columns][:, q]
+        even = bool((gain == gain[0]).all())  # then sums weighted by the gain are the first column's, rescaled
+        columns = basis.T * gain if even else np.vstack([basis.T, gain]) * gain
+        dd, s = (d_i * columns[:, None]) @ d_j.T, (u_i * (columns * kappa)[:, None]) @ u_j.T
+        ss = ((u_i * gain * kappa) ** 2) @ (u_j * u_j).T
+        wuwu = ((u_i + d_i * u_i) * (gain * gain * kappa)) @ (u_j + d_j * u_j).T
+        margins_i, margins_j = (np.vstack([columns @ d.T, (gain * gain) @ (d * d).T]) for d in (d_i, d_j))
+        r = self.correlation(tile)
+        by_gain = (0, gain[0] / basis[0, 0]) if even else (len(columns) - 1, 1.0)
+        _combine(
+            r, dd, s, ss, wuwu, margins_i, margins_j, *by_gain, basis.sum(axis=0), basis[0, 0], self.base, len(gain)
+        )
+        return r, s[: basis.shape[1]], ss
+
+    @property
+    def _chosen(self) -> np.ndarray | slice:
+        return slice(None) if np.array_equal(self.chosen, np.arange(len(self.gain))) else self.chosen
+
+    @cached_property
+    def _whole_correlation(self) -> dict:
+        return {}
+
+    def _matrix(self, q: int, dtype: Any) -> np.ndarray:
+        kept, left, right = self._whole_correlation, self.left, self.right
+        if (r := kept.get(dtype)) is None:
+            r = (left.background @ right.background.T).astype(dtype, copy=False)
+            if r.size <= 2**25:
+                kept[dtype] = r
+        gain = self.gain[q]
+        vectors = (gain * (1 + left.d[:, q]), self.base + gain * left.d[:, q], gain * self.kappa[q] * left.u[:, q])
+        matrix = np.empty_like(r)
+        _fill_matrix(matrix, r, *(v.astype(dtype) for v in (*vectors, right.d[:, q], right.u[:, q])))
+        return matrix
+
+    def _strength(self, by_row: bool) -> np.ndarray:
+        """Row sums need no genes x genes matrix, since r = ZᵀZ can be applied one factor at a time."""
+        own, other = (self.left, self.right) if by_row else (self.right, self.left)
+        r_sum = (own.background @ other.background.sum(axis=0))[:, None]
+        r_d = np.linalg.multi_dot([own.background, other.background.T, other.d])
+        total = self.gain * (r_d + own.d * (r_d + r_sum) + self.kappa * own.u * other.u.sum(axis=0))
+        total += self.base * (r_sum - self.layout.undirected)  # a loop's weight is `base`
+        return total[:, self.chosen].T
+
+
+@njit(cache=True, nogil=True, fastmath=True)
+def pair_dots(left: np.ndarray, right: np.ndarray, a: np.ndarray, b: np.ndarray) -> np.ndarray:
+    """Return the dot products of rows left[a] and right[b]."""
+    dots = np.empty(len(a))
+    for e in range(len(a)):
+        x, y, total = left[a[e]], right[b[e]], 0.0
+        for q in range(len(x)):
+            total += x[q] * y[q]
+        dots[e] = total
+    return dots
+
+
+@njit(cache=True, nogil=True)
+def _pair_weights(r, a, b, d_left, u_left, d_right, u_right, base, gain, kappa):  # type: ignore[no-untyped-def]
+    weights = np.empty((len(r), len(gain)))
+    for e in range(len(r)):
+        d_i, u_i, d_j, u_j, out, r_e = d_left[a[e]], u_left[a[e]], d_right[b[e]], u_right[b[e]], weights[e], r[e]
+        for q in range(len(gain)):
+            out[q] = base * r_e + gain[q] * (r_e * (d_i[q] * d_j[q] + d_i[q] + d_j[q]) + kappa[q] * u_i[q] * u_j[q])
+    return weights
+
+
+@njit(cache=True, nogil=True)
+def _fill_matrix(matrix, r, slope, offset, u_i, d_j, u_j):  # type: ignore[no-untyped-def]
+    for i in range(len(r)):
+        out, r_i, slope_i, offset_i, u = matrix[i], r[i], slope[i], offset[i], u_i[i]
+        for j in range(len(out)):
+            out[j] = r_i[j] * (slope_i * d_j[j] + offset_i) + u * u_j[j]
+
+
+@njit(cache=True, nogil=True)
+def _combine(r, dd, s, ss, wuwu, margins_i, margins_j, g, scale, totals, first, base, n):  # type: ignore[no-untyped-def]
+    """Turn `s` into the sums and `ss` into the squares, in place. Column g times `scale` is weighted by the gain."""
+    for i in range(r.shape[0]):
+        r_i, squares, dd_g, s_g, wuwu_i = r[i], ss[i], dd[g, i], s[g, i], wuwu[i]
+        own, others = margins_i[-1, i], margins_j[-1]
+        for j in range(len(r_i)):
+            tt = squares[j] - 2 * scale * dd_g[j] + own + others[j]  # as w² − 1 = −κu²
+            squares[j] += r_i[j] * (r_i[j] * tt + 2 * (wuwu_i[j] - scale * s_g[j]))
+        for k in range(len(totals)):
+            sums, dd_k, own, others, total = s[k, i], dd[k, i], margins_i[k, i], margins_j[k], base * totals[k]
+            for j in range(len(r_i)):
+                sums[j] += r_i[j] * (dd_k[j] + own + others[j] + total)
+        sums, twice = s[0, i], 2 / first
+        for j in range(len(r_i)):
+            squares[j] += base * r_i[j] * (twice * sums[j] - n * base * r_i[j])

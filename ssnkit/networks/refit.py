@@ -1,0 +1,136 @@
+"""LIONESS for any network function: the network is fitted again without each sample, and the weights are stored."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, field, replace
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from ssnkit.blocks import Runner, one_blas_thread
+from ssnkit.checks import positions, require_fit, require_unique
+from ssnkit.errors import InputError
+from ssnkit.networks.base import Recipe, SampleNetworks
+from ssnkit.networks.layout import Layout
+from ssnkit.networks.store import Store, fingerprint
+
+Fit = Callable[[int | None], Any]
+"""Returns the labelled network without the sample at this position, or of all samples."""
+
+
+@dataclass(frozen=True)
+class Without:
+    """The `Fit` of a function of a table."""
+
+    function: Callable[[pd.DataFrame], Any]
+    table: pd.DataFrame
+
+    def __call__(self, q: int | None) -> Any:
+        return self.function(self.table.copy() if q is None else self.table.drop(self.table.index[q]))
+
+
+@dataclass(frozen=True)
+class Refit:
+    """Builds refitted networks from a checked table."""
+
+    method: str
+    make_fit: Callable[[pd.DataFrame], Fit]
+    out: str | Path | None = None
+    run: dict = field(default_factory=dict)
+
+    def __call__(self, table: pd.DataFrame, samples: Any = None) -> "StoredNetworks":
+        wanted = np.arange(len(table)) if samples is None else positions(table.index, list(samples), "samples")
+        require_unique(table.index[wanted], "samples")
+        with one_blas_thread():
+            job = _Job(self.make_fit(table), table)
+        if self.out is None:
+            require_fit(
+                len(wanted) * len(job.whole),
+                f"{len(wanted):,} refitted networks of {job.layout.n_edges:,} edges",
+                "Pass out=<folder> to keep them on disk, or use fewer genes.",
+            )
+            weights = np.empty((len(wanted), len(job.whole)))
+            for row, found in enumerate(Runner(job, **self.run).map(_Job.weights, wanted, "Refitting")):
+                weights[row] = found
+        else:
+            weights = self._on_disk(job, wanted, fingerprint(table, table.iloc[wanted, :0]))
+        recipe = Recipe(self.method, self._adjusted, (table,), closed_form=False)
+        return StoredNetworks(table.index[wanted], job.layout, recipe, weights)
+
+    def __getstate__(self) -> dict:
+        return self.__dict__ | {"run": {}}  # an executor does not travel to workers
+
+    def _adjusted(self, table: pd.DataFrame) -> "StoredNetworks":
+        return replace(self, out=self.out and Path(self.out, f"adjusted-{fingerprint(table)[:12]}"))(table)
+
+    def _on_disk(self, job: "_Job", wanted: np.ndarray, inputs: str) -> np.ndarray:
+        assert self.out is not None
+        store, runner = Store(self.out, inputs, job.whole, len(wanted)), Runner(job, **self.run)
+        rows = np.concatenate([np.flatnonzero(store.done)[:1], np.flatnonzero(~store.done)])
+        for row, found in zip(rows, runner.map(_Job.weights, wanted[rows], "Refitting"), strict=True):
+            if store.done[row]:  # two functions may agree on the whole cohort, so one refit is compared too
+                store.require_same(store.weights[row], found)
+            else:
+                store.write(row, found)
+        return np.asarray(store.weights)
+
+
+class _Job:
+    def __init__(self, fit: Fit, table: pd.DataFrame) -> None:
+        self.fit, self.samples, self.features = fit, table.index, table.columns
+        network = self._labelled(fit(None))
+        for axis in network.axes:
+            require_unique(axis, "labels of the network")
+        values = network.to_numpy(dtype=float)
+        undirected = network.index.equals(network.columns) and np.allclose(values, values.T, 1e-9, 1e-12, True)
+        self.layout = Layout(network.index, network.columns, undirected)
+        self.stored = ~np.tri(len(values), k=-1, dtype=bool) if undirected else np.ones(values.shape, dtype=bool)
+        self.whole = self._cells(network, "of all samples")
+
+    def weights(self, q: int) -> np.ndarray:
+        n = len(self.samples)
+        return n * self.whole - (n - 1) * self._cells(self._labelled(self.fit(q)), f"without {self.samples[q]}")
+
+    def _labelled(self, network: Any) -> pd.DataFrame:
+        if isinstance(network, np.ndarray) and network.shape == (len(self.features),) * 2:
+            return pd.DataFrame(network, index=self.features, columns=self.features, copy=False)
+        if not isinstance(network, pd.DataFrame):
+            raise InputError("The network function must return a labelled DataFrame, or an array of genes x genes.")
+        return network
+
+    def _cells(self, network: pd.DataFrame, which: str) -> np.ndarray:
+        rows, columns = self.layout.rows, self.layout.columns
+        if not (network.index.equals(rows) and network.columns.equals(columns)):
+            network = network.reindex(index=rows, columns=columns)
+        cells = network.to_numpy(dtype=float)[self.stored]
+        if not np.isfinite(cells).all():
+            i, j = np.argwhere(self.stored)[np.isfinite(cells).argmin()]
+            raise InputError(
+                f"The network {which} has no finite weight for {rows[i]} and {columns[j]}. "
+                "The function must return a complete matrix, with the same labels every time."
+            )
+        return cells
+
+
+class StoredNetworks(SampleNetworks):
+    """Weights in memory or on disk: a row per sample, holding its matrix (the upper triangle, if undirected)."""
+
+    def __init__(self, samples: pd.Index, layout: Layout, recipe: Recipe, stored: np.ndarray) -> None:
+        super().__init__(samples, layout, recipe)
+        self.stored = stored
+
+    def weights(self, a: np.ndarray, b: np.ndarray) -> np.ndarray:
+        a, b, width = a.astype(np.int64), b.astype(np.int64), len(self.layout.columns)
+        if self.layout.undirected:
+            a, b = np.minimum(a, b), np.maximum(a, b)
+            b -= a * (a + 1) // 2
+        return self.stored.reshape(-1).take(self.chosen[:, None] * self.stored.shape[1] + (a * width + b))
+
+    def _matrix(self, q: int, dtype: Any) -> np.ndarray:
+        shape = len(self.layout.rows), len(self.layout.columns)
+        if not self.layout.undirected:
+            return self.stored[q].astype(dtype).reshape(shape)
+        matrix, upper = np.empty(shape, dtype), ~np.tri(shape[0], k=-1, dtype=bool)
+        matrix[upper] = matrix.T[upper] = self.stored[q]
+        return matrix

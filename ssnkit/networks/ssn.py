@@ -1,0 +1,53 @@
+"""SSN (Liu et al. 2016): what each sample does to the correlations of a reference cohort."""
+
+from collections.abc import Hashable
+from functools import partial
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from ssnkit.checks import as_table
+from ssnkit.columns import centred, lengths, normal_scores, tie_breaks, unit
+from ssnkit.errors import InputError, examples, warn
+from ssnkit.networks.base import Recipe, SampleNetworks
+from ssnkit.networks.layout import Layout
+from ssnkit.networks.rank_one import RankOneNetworks, Side, usable_genes
+
+
+def ssn(genes: Any, *, reference: Any) -> SampleNetworks:
+    """Return Δ = r(reference + sample) − r(reference) for each sample. `.scores()` gives z = Δ·(n − 1)/(1 − r²).
+
+    z is the product of two normal variables rather than one, so no p-value is offered.
+    """
+    genes, reference = as_table(genes), usable_genes(reference, "reference genes", leave_one_out=False)
+    shared = genes.columns[genes.columns.isin(reference.columns)]
+    if shared.empty:
+        raise InputError(
+            f"No gene is in the reference: {examples(genes.columns)} against {examples(reference.columns)}."
+        )
+    if len(shared) < genes.shape[1]:
+        warn(f"Dropped genes that the reference lacks: {examples(genes.columns.difference(shared, sort=False))}.")
+    return SSN(genes[shared], reference[shared])
+
+
+class SSN(RankOneNetworks):
+    def __init__(self, genes: pd.DataFrame, reference: pd.DataFrame) -> None:
+        background, n = reference.to_numpy(), len(reference)
+        z = (genes.to_numpy() - background.mean(axis=0)) / lengths(centred(background))
+        kappa = np.full(len(genes), n / (n + 1))
+        layout = Layout(genes.columns, genes.columns, undirected=True)
+        recipe = Recipe("SSN", partial(_adjusted, normal_scores(background, tie_breaks(reference, 0))), (genes,))
+        side = Side(z, kappa, unit(background))
+        super().__init__(genes.index, layout, recipe, [side], base=0.0, gain=np.ones(len(genes)), kappa=kappa)
+
+    def scores(self, name: Hashable) -> pd.DataFrame:
+        background = self.left.background
+        spread = 1 - (background @ background.T) ** 2
+        return self.sample(name) * (background.shape[1] - 1) / np.where(spread > 1e-12, spread, np.inf)
+
+
+def _adjusted(scores: np.ndarray, genes: pd.DataFrame) -> SSN:
+    """Adjusted samples need a reference that is adjusted alike."""
+    values = genes.to_numpy()
+    return SSN(genes, pd.DataFrame(values.mean(axis=0) + scores * values.std(axis=0), columns=genes.columns))

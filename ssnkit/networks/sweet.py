@@ -1,0 +1,61 @@
+"""SWEET (Chen et al. 2023): the cohort's correlations, moved by counting one sample twice."""
+
+from collections.abc import Hashable
+from copy import copy
+from functools import cached_property, partial
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from ssnkit.blocks import Runner
+from ssnkit.checks import as_table, require_share
+from ssnkit.columns import unit
+from ssnkit.errors import InputError, examples
+from ssnkit.networks.base import Recipe, SampleNetworks
+from ssnkit.networks.layout import Layout, Tile
+from ssnkit.networks.rank_one import RankOneNetworks, Side, usable_genes
+
+
+def sweet(genes: Any, *, balance: float = 0.1) -> SampleNetworks:
+    """Return e(q) = r + balance·N·w_q·(r with q counted twice − r) for each sample.
+
+    w_q = (μ_q − min μ + 0.01)/(max μ − min μ + 0.01), where μ_q is the sample's mean correlation with the others
+    over all genes given. `.scores()` standardises the weights by one mean and SD over all edges and samples.
+    """
+    table = as_table(genes)
+    usable = usable_genes(table, leave_one_out=False)
+    if (flat := np.ptp(table.to_numpy(), axis=1) == 0).any():
+        raise InputError(
+            f"SWEET correlates samples, but these have one value for all genes: {examples(table.index[flat])}."
+        )
+    profiles = unit(table.to_numpy().T)
+    likeness = (profiles.sum(axis=1) @ profiles - 1) / (len(table) - 1)
+    weights = (likeness - likeness.min() + 0.01) / (np.ptp(likeness) + 0.01)
+    return Sweet(usable, weights, require_share(balance, "balance"))
+
+
+class Sweet(RankOneNetworks):
+    def __init__(self, genes: pd.DataFrame, sample_weights: np.ndarray, balance: float) -> None:
+        n = len(genes)
+        kappa = np.full(n, n / (n + 1))
+        layout = Layout(genes.columns, genes.columns, undirected=True)
+        recipe = Recipe("SWEET", partial(sweet, balance=balance), (genes,))
+        side = Side(unit(genes.to_numpy()), kappa)
+        super().__init__(genes.index, layout, recipe, [side], base=1.0, gain=balance * n * sample_weights, kappa=kappa)
+
+    def scores(self, name: Hashable) -> pd.DataFrame:
+        mean, spread = self._scale
+        return (self.sample(name) - mean) / spread
+
+    @cached_property
+    def _scale(self) -> tuple[float, float]:
+        everyone = copy(self)
+        everyone.samples, everyone.chosen = self.recipe.tables[0].index, np.arange(len(self.gain))
+        total, squares = sum(Runner(everyone).map(_totals, self.layout.tiles, "Scale"), np.zeros(2))
+        count = len(everyone) * self.layout.n_edges
+        return total / count, np.sqrt(squares / count - (total / count) ** 2)
+
+
+def _totals(nets: SampleNetworks, tile: Tile) -> np.ndarray:
+    return np.array([part.sum() for part in nets.moments(tile, np.ones((len(nets), 1)))])
