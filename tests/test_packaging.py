@@ -27,9 +27,9 @@ def built(tmp_path_factory):
     work = tmp_path_factory.mktemp("with space")
     skip = shutil.ignore_patterns(".*", "__pycache__", "published", "reports", "results")
     source = shutil.copytree(ROOT, work / "source", ignore=skip)
-    (source / "data/published").mkdir()
-    for name in ("published/OSdata.RData", "patients.tsv.gz"):
-        (source / "data" / name).write_text("private")
+    for name in ("data/published/OSdata.RData", "data/patients.tsv.gz", "notebooks/new.ipynb", "params/slow/new.yaml"):
+        (source / name).parent.mkdir(parents=True, exist_ok=True)
+        (source / name).write_text("added")
     python("-m", "hatchling", "build", "-t", "sdist", "-d", work, cwd=source)
     with tarfile.open(next(work.glob("*.tar.gz"))) as sdist:
         sdist.extractall(work / "sdist", filter="data")
@@ -41,7 +41,7 @@ def built(tmp_path_factory):
 
 def test_the_wheel_carries_what_studies_need_and_nothing_private(built):
     for pattern in ("notebooks/*.ipynb", "params/**/*.yaml"):
-        assert files(built / "site/ssnkit/_shipped", pattern) == files(ROOT, pattern) != set()
+        assert files(built / "site/ssnkit/_shipped", pattern) == files(built / "source", pattern) != set()
     assert files(built / "site/ssnkit/_shipped/data", "*.gz") == {"go_processes.gmt.gz", "human_genes.tsv.gz"}
     assert files(built / "site", "ssnkit/report/assets/*") == files(ROOT, "ssnkit/report/assets/*")
     assert {
@@ -53,7 +53,7 @@ def test_the_wheel_finds_its_own_files(built):
     code = "from ssnkit import shipped; print(shipped.checkout(), shipped.path().parent.parent.name)"
     assert python("-c", code, cwd=built / "site").split() == ["None", "site"]
     python("-m", "ssnkit", "init", built / "mine", cwd=built / "site")
-    assert files(built / "mine", "notebooks/*") == files(ROOT, "notebooks/*.ipynb")
+    assert files(built / "mine", "notebooks/*") == files(built / "source", "notebooks/*.ipynb")
 
 
 def test_conda_and_pip_ask_for_the_same():

@@ -28,6 +28,15 @@ def positions(edges: pd.DataFrame, *, aspect: float = 1.4, seed: int = 0) -> pd.
     return pd.DataFrame({"x": place[:, 0], "y": -place[:, 1], "degree": graph.degree()}, index=index).round(3)
 
 
+def limits(place: pd.DataFrame) -> list[tuple[float, float]]:
+    """The horizontal and vertical span of a drawing, with room for the outermost labels."""
+    spans = []
+    for values, share in ((place.x, 0.07), (place.y, 0.05)):
+        room = share * max(13, np.ptp(values.to_numpy()))
+        spans.append((float(values.min() - room), float(values.max() + room)))
+    return spans
+
+
 def _component(graph: igraph.Graph, rng: np.random.Generator) -> np.ndarray:
     """The least strained of a few Kamada-Kawai layouts, lying on its long side."""
     n = graph.vcount()

@@ -16,7 +16,7 @@ from ssnkit.checks import require_columns
 from ssnkit.graph import ENDS
 from ssnkit.plot.canvas import BLUE, GREY, RED, axes, colour_bar, dot, label_of, legend, nothing
 from ssnkit.plot.labels import Labels
-from ssnkit.plot.layout import positions
+from ssnkit.plot.layout import limits, positions
 
 THRESHOLD = 1.5
 MAX_LABELS = 120
@@ -65,15 +65,13 @@ def network(
     fills, scale = node_colours(place.index, node_values, threshold)
     is_mirna = place.index.isin(binding.gene_b)
     shapes = np.where(is_mirna, "^", np.where(place.index.isin(list(marked)), "s", "o"))
-    nodes = place.assign(fill=np.where(is_mirna, _MIRNA, fills), shape=shapes)
-    nodes["radius"] = (3.2 + 1.1 * np.sqrt(nodes.degree.clip(upper=30))) * min(1, (80 / len(nodes)) ** 0.4)
+    nodes = place.assign(fill=np.where(is_mirna, _MIRNA, fills), shape=shapes, radius=radii(place))
     for shape, part in nodes.groupby("shape"):
         ax.scatter(part.x, part.y, (2 * part.radius) ** 2, part.fill, marker=shape, ec=_OUTLINE, lw=0.7, zorder=3)
     names = [label_of(gene, labels) for gene in nodes.index[:MAX_LABELS]]
     Labels(ax, nodes[["x", "y"]].to_numpy(), names, radii=nodes.radius.to_numpy(), lines=segments)
-    pad = np.maximum(0.9, 0.07 * np.ptp(place[["x", "y"]].to_numpy(), axis=0))
-    ax.set_xlim(place.x.min() - pad[0], place.x.max() + pad[0])
-    ax.set_ylim(place.y.min() - 0.7 * pad[1], place.y.max() + 0.7 * pad[1])
+    across, up = limits(place)
+    ax.set(xlim=across, ylim=up)
     ax.set_axis_off()
 
     entries: dict[str, Artist] = {}
@@ -100,6 +98,11 @@ def edge_styles(edges: pd.DataFrame, weight: str) -> tuple[list[str], np.ndarray
     sizes = np.abs(values)
     widths = 0.7 + 2.3 * (sizes - sizes.min()) / np.ptp(sizes) if np.ptp(sizes) else np.full(len(sizes), 1.5)
     return [RED if value > 0 else BLUE if value < 0 else GREY for value in values], widths
+
+
+def radii(place: pd.DataFrame) -> pd.Series:
+    """Each gene's radius in points: larger for hubs, and smaller in a crowd."""
+    return (3.2 + 1.1 * np.sqrt(place.degree.clip(upper=30))) * min(1, (80 / len(place)) ** 0.4)
 
 
 def node_colours(

@@ -9,8 +9,8 @@ from bokeh.plotting import figure
 
 from ssnkit.graph import ENDS
 from ssnkit.plot.canvas import label_of
-from ssnkit.plot.layout import positions
-from ssnkit.plot.networks import edge_styles, node_colours
+from ssnkit.plot.layout import limits, positions
+from ssnkit.plot.networks import edge_styles, node_colours, radii
 from ssnkit.report.tables import texts
 from ssnkit.report.text import ASSETS
 
@@ -44,7 +44,7 @@ def explorer(
     gene_data, gene_tips = _tooltips(about_genes)
     genes = models.ColumnDataSource(
         gene_data
-        | {"x": place.x.tolist(), "y": place.y.tolist(), "size": (9 + 2.5 * place.degree**0.5).round().tolist()}
+        | {"x": place.x.tolist(), "y": place.y.tolist(), "size": (2.8 * radii(place)).round().tolist()}
         | {"name": list(names.values()), "key": [str(gene) for gene in names], "degree": place.degree.tolist()}
         | {"colour": node_colours(place.index, node_values)[0]}
     )
@@ -52,8 +52,7 @@ def explorer(
     zoom = models.WheelZoomTool(modifiers="ctrl")  # a bare wheel scrolls the page
     tools = [models.PanTool(), zoom, models.ZoomInTool(), models.ZoomOutTool(), models.ResetTool()]
     plot = figure(tools=tools, active_scroll=zoom, height=540, sizing_mode="stretch_width", toolbar_location="above")
-    plot.x_range = models.Range1d(place.x.min() - 1, place.x.max() + 1)
-    plot.y_range = models.Range1d(place.y.min() - 0.7, place.y.max() + 0.9)
+    plot.x_range, plot.y_range = (models.Range1d(*span) for span in limits(place))
     plot.axis.visible = plot.grid.visible = False
     plot.toolbar.logo = None
     lines = plot.multi_line("xs", "ys", source=links, color="colour", line_width="width", alpha=0.75, name="edges")

@@ -37,8 +37,8 @@ class ReportExporter(Exporter):
 def _render(notebook: NotebookNode, name: str) -> str:
     """Return the page: title, findings, contents, and then the notebook with its code folded."""
     facts: dict[str, list[dict[str, Any]]] = {"title": [], "finding": [], "headline": [], "setup": []}
-    body = "\n".join(part for cell in notebook.cells for part in _cell(cell, facts))
-    body, contents = _anchored(body)
+    body = "\n".join(part for cell in notebook.cells for part in _cell(cell, facts) if part)
+    body, contents = _anchored(body.replace("</pre>\n<pre>", ""))  # timing decides how a stream is cut up
     title = facts["title"][-1]["title"] if facts["title"] else name
     findings = [Markup(fact["html"]) for fact in facts["finding"]]
     numbers = {label: value for fact in facts["headline"] for label, value in fact["numbers"]}

@@ -50,6 +50,7 @@ class Study:
         self._noted: set[tuple[int, str]] = set()
         figures.use_style(parameters)
         warnings.filterwarnings("always", category=UserWarning)  # else a cell that is run again loses its notes
+        warnings.filterwarnings("ignore", "IProgress not found")  # tqdm draws its bars as text instead
         warnings.showwarning = self._note
         _show(_BLOCKS.setup(widgets.library()), kind="setup")
 

@@ -5,12 +5,14 @@ import socket
 import subprocess
 import sys
 import time
+from threading import Event
 
 import psutil
 import pytest
 from typer.testing import CliRunner
 
 from ssnkit import shipped
+from ssnkit.report import kernel
 from ssnkit.report.cli import app
 from ssnkit.report.parameters import Parameters
 
@@ -74,6 +76,15 @@ def test_a_users_kernelspec_is_ignored_and_paths_may_be_odd(tmp_path, write_stud
     monkeypatch.setenv("JUPYTER_PATH", str(tmp_path / "jupyter"))
     assert ssnkit("run", write_study(tmp_path, "a {b} é", "print(6 * 7)", bare=True), "--out", "o {x}").exit_code == 0
     assert b"<pre>42" in (tmp_path / "o {x}/a {b} é/report.html").read_bytes()
+
+
+def test_the_state_of_a_progress_bar_leaves_the_kernel(tmp_path, write_study):
+    write_study(
+        tmp_path, "a", "from tqdm import tqdm\nbar = tqdm(desc='Edges', total=4, initial=1, nrows=9)", bare=True
+    )
+    heard = []
+    kernel.execute(tmp_path / "a.ipynb", {}, tell=lambda detail="", **_: heard.append(detail), stop=Event())
+    assert any(detail.startswith("Edges: 25% 1/4") for detail in heard)
 
 
 def test_two_files_of_one_name_do_not_share_a_report(tmp_path, write_study):

@@ -3,6 +3,7 @@
 import os
 import shutil
 
+import nbformat
 import pytest
 from playwright.sync_api import expect, sync_playwright
 from typer.testing import CliRunner
@@ -77,7 +78,7 @@ def page(browser, reports):
     """The open page. Whatever a test does with it must cause no request, no error and no script of a gene's."""
     page, trouble = browser.new_page(), []
     page.on("request", lambda request: request.url.startswith(("data:", "blob:")) or trouble.append(request.url))
-    page.on("pageerror", trouble.append)
+    page.on("pageerror", lambda error: trouble.append(error.message))
     page.on("console", lambda message: message.type == "error" and trouble.append(message.text))
     page.goto(address := (reports / "one/report.html").as_uri())
     page.wait_for_function("() => window.Bokeh?.documents.filter((d) => d.is_idle).length == 2")
@@ -106,6 +107,15 @@ def test_nbconvert_gives_the_same_page(reports):
     html, resources = ReportExporter().from_filename(str(reports / "one/notebook.ipynb"))
     assert html.encode() == (reports / "one/report.html").read_bytes()
     assert resources["output_extension"] == ".html"
+
+
+def test_the_timing_of_streams_does_not_change_the_page():
+    def page_of(*streams):
+        outputs = [nbformat.v4.new_output("stream", name=name, text=text) for name, text in streams]
+        notebook = nbformat.v4.new_notebook(cells=[nbformat.v4.new_code_cell("work()", outputs=outputs)])
+        return ReportExporter().from_notebook_node(notebook)[0]
+
+    assert page_of(("stdout", "a"), ("stderr", "50%|"), ("stdout", "b")) == page_of(("stdout", "ab"))
 
 
 def test_the_index_needs_only_the_pages(reports, tmp_path):

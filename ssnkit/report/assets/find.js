@@ -12,5 +12,7 @@ else if (!found.length) status.text = `${cb_obj.value} is not among the genes dr
 else status.text = `Partners of ${name[found[0]]}: ${near.slice(found.length).map((i) => name[i]).join(", ")}`;
 for (const [range, values] of [[plot.x_range, x], [plot.y_range, y]]) {
   const shown = near.length ? near.map((i) => values[i]) : values;
-  range.setv({ start: Math.min(...shown) - 1, end: Math.max(...shown) + 1 });
+  const [low, high] = [Math.min(...shown), Math.max(...shown)];
+  const room = Math.max(1, 0.07 * (high - low));
+  range.setv({ start: low - room, end: high + room });
 }
