@@ -5,11 +5,14 @@ channels:
   - nodefaults
 dependencies:
   - python>=3.11
+  - beautifulsoup4>=4.12
   - bokeh>=3.8
   - ipykernel>=6.29.5
   - jinja2>=3.1
+  - joblib>=1.4
   - jupyterlab>=4.2
   - latex2mathml>=3.77
+  - llvmlite>=0.44
   - markdown-it-py>=3.0
   - matplotlib-base>=3.10
   - mdit-py-plugins>=0.4
@@ -37,4 +40,5 @@ dependencies:
   - typer>=0.16
   - pip
   - pip:
+      - clevercsv>=0.8
       - --editable .

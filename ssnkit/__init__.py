@@ -1,7 +1,7 @@
 """Single-sample and ceRNA gene networks. Rows are samples, everywhere."""
 
 from ssnkit.columns import most_variable
-from ssnkit.differential.diagnostics import edge_influence, sample_influence
+from ssnkit.differential.diagnostics import edge_influence, group_correlations, sample_influence
 from ssnkit.differential.edges import differential_edges
 from ssnkit.differential.moderated import moderated_t
 from ssnkit.differential.permutation import affordable_permutations, permutation_test
@@ -29,6 +29,7 @@ __all__ = [
     "edge_centralities",
     "edge_influence",
     "enrichment",
+    "group_correlations",
     "lioness",
     "lioness_panda",
     "moderated_t",

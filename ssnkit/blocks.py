@@ -7,6 +7,7 @@ from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack, contextmanager
+from contextvars import ContextVar
 from functools import cache
 from itertools import islice
 from typing import Any
@@ -15,6 +16,7 @@ import scipy.linalg  # noqa: F401  Loads SciPy's own BLAS, so that its threads a
 from threadpoolctl import ThreadpoolController
 
 CPU_GRANTS = ("SSNKIT_THREADS", "SLURM_CPUS_PER_TASK", "NSLOTS", "NCPUS", "PBS_NUM_PPN", "LSB_DJOB_NUMPROC")
+_in_worker = ContextVar("in_worker", default=False)  # a block that has blocks of its own runs them in turn
 
 
 def cpu_count() -> int:
@@ -51,7 +53,7 @@ class Runner:
         """Yield the results in the order of the blocks, with only a few under way at a time."""
         total = len(blocks) if total is None else total  # type: ignore[arg-type]
         with one_blas_thread(), ExitStack() as stack:
-            if self.executor is None and total <= 1:
+            if self.executor is None and (total <= 1 or _in_worker.get()):
                 results: Iterator = (function(self.parcel.data, block) for block in blocks)
             else:
                 results = self._submit(function, iter(blocks), stack)
@@ -93,8 +95,12 @@ class _Parcel:
 
 
 def _call(function: Callable, data: _Parcel, block: _Parcel) -> Any:
-    with one_blas_thread():
-        return function(data.data, block.data)
+    token = _in_worker.set(True)
+    try:
+        with one_blas_thread():
+            return function(data.data, block.data)
+    finally:
+        _in_worker.reset(token)
 
 
 def _threads(executor: Any) -> int:

@@ -1,8 +1,12 @@
 """The error for bad input, and the wording that messages share."""
 
 import warnings
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
+from contextvars import ContextVar
 from itertools import islice
+from typing import Any
+
+_quiet = ContextVar("quiet", default=False)
 
 
 class InputError(ValueError):
@@ -18,4 +22,14 @@ def examples(names: Iterable[object], limit: int = 5) -> str:
 
 def warn(message: str) -> None:
     """Say what was done to the input, where only one treatment was sensible."""
-    warnings.warn(message, UserWarning, stacklevel=3)
+    if not _quiet.get():
+        warnings.warn(message, UserWarning, stacklevel=3)
+
+
+def quietly(function: Callable, *arguments: Any, **options: Any) -> Any:
+    """Call without `warn`: for reruns and simulations, whose input is not the user's."""
+    token = _quiet.set(True)
+    try:
+        return function(*arguments, **options)
+    finally:
+        _quiet.reset(token)

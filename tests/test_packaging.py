@@ -60,7 +60,8 @@ def test_conda_and_pip_ask_for_the_same():
     project = tomllib.loads((ROOT / "pyproject.toml").read_text(encoding="utf-8"))["project"]
     wanted = [*project["dependencies"], *project["optional-dependencies"]["lab"], "python" + project["requires-python"]]
     listed = yaml.safe_load((ROOT / "environment.yml").read_bytes())["dependencies"]
-    bounds = [entry.split(">=") for entry in listed if isinstance(entry, str) and entry != "pip"]
+    listed += listed.pop()["pip"][:-1]  # the last is the kit itself
+    bounds = [entry.split(">=") for entry in listed if entry != "pip"]
     assert {f"{CONDA_NAMES.get(name, name)}>={version}" for name, version in bounds} == set(wanted)
 
 

@@ -5,13 +5,16 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from ssnkit.columns import centred
+from ssnkit.checks import as_table, positions
+from ssnkit.columns import centred, unit
 from ssnkit.networks.base import SampleNetworks
+from ssnkit.networks.layout import pair_labels
+from ssnkit.networks.rank_one import pair_dots
 
 
-def sample_influence(nets: SampleNetworks, *, n_edges: int = 20_000, seed: int = 0) -> pd.Series:
+def sample_influence(nets: SampleNetworks, *, seed: int = 0) -> pd.Series:
     """Return each sample's share of an edge's variance, averaged over random edges; 1 is an even share."""
-    shares = _shares(nets.weights(*nets.layout.some(n_edges, seed)))
+    shares = _shares(nets.random_edges(seed=seed).to_numpy())
     influence = pd.Series(len(nets) * shares.mean(axis=1), index=nets.samples, name="influence")
     return influence.sort_values(ascending=False, kind="stable")
 
@@ -26,6 +29,18 @@ def edge_influence(nets: SampleNetworks, pairs: Any) -> pd.DataFrame:
     table = weights.columns.to_frame(index=False)
     table["top_sample"], table["top_share"] = nets.samples[shares.argmax(axis=0)], shares.max(axis=0)
     return table.assign(rests_on_one_sample=table.top_share > 0.5)
+
+
+def group_correlations(genes: Any, groups: pd.Series, pairs: Any) -> pd.DataFrame:
+    """Return each pair's Pearson correlation within each group; NaN where a gene is constant in it."""
+    table = as_table(genes)
+    a, b = (positions(table.columns, end, "genes") for end in pair_labels(pairs))
+    found = {}
+    for level, part in table.groupby(groups, observed=True):
+        with np.errstate(invalid="ignore"):
+            z = np.ascontiguousarray(unit(part.to_numpy()).T)
+        found[level] = pair_dots(z, z, a, b)
+    return pd.DataFrame(found, index=pairs.index if isinstance(pairs, pd.DataFrame) else None)
 
 
 def _shares(weights: np.ndarray) -> np.ndarray:

@@ -5,9 +5,10 @@ from dataclasses import dataclass
 import numpy as np
 
 from ssnkit.blocks import Runner
+from ssnkit.differential import histogram
 from ssnkit.differential.design import Design
 from ssnkit.differential.moderated import Moderated, residual_variances
-from ssnkit.differential.prior import fit_prior, log_moments, variance_floor
+from ssnkit.differential.prior import fit_prior, floored, log_moments, variance_floor
 from ssnkit.networks.base import SampleNetworks
 from ssnkit.networks.layout import Pairs, Tile
 
@@ -41,11 +42,17 @@ class EdgeModel:
 
 
 def limma_model(data: EdgeData, pilot: Pairs, runner: Runner) -> EdgeModel:
-    """Fit the prior to all edges."""
+    """Fit the prior to all edges. Its floor needs their median, so the few variances that it may touch are set aside."""
     design, layout = data.design, data.nets.layout
-    floor = variance_floor((design.residuals(data.nets.weights(*pilot)) ** 2).sum(axis=0) / design.df)
-    moments = sum(runner.map(_log_moments, [(tile, floor) for tile in layout.tiles], "Variance prior"), np.zeros(4))
-    return EdgeModel(Moderated(design, fit_prior(moments, floor, design.df), layout.n_edges))
+    guess = float(np.median((design.residuals(data.nets.weights(*pilot)) ** 2).sum(axis=0) / design.df)) or 1.0
+    moments, counts, small = np.zeros(4), np.zeros(histogram.BINS, dtype=np.int64), []
+    for own, bins, own_small in runner.map(_variances, [(tile, guess) for tile in layout.tiles], "Variance prior"):
+        moments += own
+        histogram.add_counts(counts, bins)
+        small.append(own_small)
+    floor = variance_floor(guess * histogram.median(counts) / histogram.MIDDLE)
+    moments += log_moments(np.maximum(np.concatenate(small), floor))
+    return EdgeModel(Moderated(design, fit_prior(moments, design.df), layout.n_edges))
 
 
 def rewiring_model(data: EdgeData, pilot: Pairs) -> EdgeModel:
@@ -56,14 +63,15 @@ def rewiring_model(data: EdgeData, pilot: Pairs) -> EdgeModel:
     design = data.design
     squared = design.residuals(data.nets.weights(*pilot))
     squared *= squared
-    variances = squared.sum(axis=0) / design.df
-    floor = variance_floor(variances)
-    prior = fit_prior(log_moments(variances, floor), floor, design.df)
-    relative = squared @ (1 / np.maximum(variances, floor)) / np.maximum(1 - design.leverage, 1e-9)
+    variances = floored(squared.sum(axis=0) / design.df)
+    prior = fit_prior(log_moments(variances), design.df)
+    relative = squared @ (1 / variances) / np.maximum(1 - design.leverage, 1e-9)
     even = 5  # edges' worth of belief in equal variances, for very small networks
     return EdgeModel(Moderated(design, prior, data.nets.layout.n_edges), (relative + even) / (len(variances) + even))
 
 
-def _log_moments(data: EdgeData, block: tuple[Tile, float]) -> np.ndarray:
-    tile, floor = block
-    return log_moments(residual_variances(*data.moments(tile), data.design), floor)
+def _variances(data: EdgeData, block: tuple[Tile, float]) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    tile, guess = block
+    variances = residual_variances(*data.moments(tile), data.design)
+    small = variances < 10 * variance_floor(guess)
+    return log_moments(variances[~small]), histogram.bins_of(variances * (histogram.MIDDLE / guess)), variances[small]

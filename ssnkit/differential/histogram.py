@@ -4,15 +4,17 @@ import numpy as np
 from numba import njit
 
 BINS = 2**16
+MIDDLE = 16.0
+"""Half of the bins lie below this value; the rest reach to infinity."""
 _LOWER = np.arange(BINS) / BINS
-LOWER_EDGES = 16 * _LOWER / (1 - _LOWER)
+LOWER_EDGES = MIDDLE * _LOWER / (1 - _LOWER)
 
 
 @njit(cache=True, nogil=True, error_model="numpy")
 def bins_of(f: np.ndarray) -> np.ndarray:
     bins = np.empty(len(f), np.uint16)
     for e in range(len(f)):
-        bins[e] = np.int32(min(BINS * f[e] / (f[e] + 16), BINS - 1))
+        bins[e] = np.int32(min(BINS * f[e] / (f[e] + MIDDLE), BINS - 1))
     return bins
 
 
@@ -25,3 +27,7 @@ def add_counts(counts: np.ndarray, bins: np.ndarray) -> None:
 def at_least(counts: np.ndarray) -> np.ndarray:
     """For each bin, the count in it and above."""
     return counts[::-1].cumsum()[::-1]
+
+
+def median(counts: np.ndarray) -> float:
+    return float(LOWER_EDGES[np.searchsorted(counts.cumsum(), counts.sum() / 2 + np.array([0, 0.5]))].mean())

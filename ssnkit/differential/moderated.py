@@ -10,7 +10,7 @@ from scipy import special
 
 from ssnkit.checks import as_table
 from ssnkit.differential.design import Design, make_design
-from ssnkit.differential.prior import Prior, fit_prior, log_moments, variance_floor
+from ssnkit.differential.prior import Prior, fit_prior, floored, log_moments
 from ssnkit.fdr import benjamini_hochberg
 from ssnkit.networks.base import table_moments
 
@@ -38,8 +38,7 @@ def moderated_t(
     mean = values.mean(axis=0)
     sums, squares = table_moments(values - mean, design.basis, design.blocks)
     variances = residual_variances(sums, squares, design)
-    floor = variance_floor(variances)
-    model = Moderated(design, fit_prior(log_moments(variances, floor), floor, design.df), len(variances))
+    model = Moderated(design, fit_prior(log_moments(floored(variances)), design.df), len(variances))
     result = model.table(sums, model.statistic(sums, squares)).assign(mean=mean).set_axis(table.columns)
     result["p_adj"] = benjamini_hochberg(result.p_value.to_numpy())
     result.attrs = model.attrs

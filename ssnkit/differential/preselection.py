@@ -11,7 +11,7 @@ from ssnkit.checks import as_table, drop_flat, require_fit
 from ssnkit.columns import unit
 from ssnkit.differential.design import make_design
 from ssnkit.differential.moderated import moderated_t
-from ssnkit.errors import InputError
+from ssnkit.errors import InputError, quietly
 from ssnkit.networks.base import SampleNetworks
 from ssnkit.networks.layout import Layout
 
@@ -70,4 +70,4 @@ def shuffled_calls(
 
 def _calls(data: tuple[SampleNetworks, dict, float], groups: pd.Series) -> int:
     nets, options, fdr = data
-    return int((preselected_edges(nets, groups, **options).p_adj < fdr).sum())
+    return int((quietly(preselected_edges, nets, groups, **options).p_adj < fdr).sum())

@@ -18,19 +18,22 @@ class Prior:
         return own * variances + (1 - own) * self.variance
 
 
-def variance_floor(variances: np.ndarray) -> float:
+def variance_floor(median: float) -> float:
     """Variances of zero would dominate the fit on the log scale."""
-    return 1e-5 * (float(np.median(variances)) or 1.0)
+    return 1e-5 * (median or 1.0)
 
 
-def log_moments(variances: np.ndarray, floor: float) -> np.ndarray:
-    """Return the sums that `fit_prior` needs. Those of several tiles can be added."""
-    floored = np.maximum(variances, floor)
-    logs = np.log(floored / floor)
-    return np.array([len(logs), logs.sum(), logs @ logs, floored.sum()])
+def floored(variances: np.ndarray) -> np.ndarray:
+    return np.maximum(variances, variance_floor(float(np.median(variances))))
 
 
-def fit_prior(moments: np.ndarray, floor: float, df: int) -> Prior:
+def log_moments(variances: np.ndarray) -> np.ndarray:
+    """Return the sums that `fit_prior` needs, from floored variances. Those of several tiles can be added."""
+    logs = np.log(variances)
+    return np.array([len(logs), logs.sum(), logs @ logs, variances.sum()])
+
+
+def fit_prior(moments: np.ndarray, df: int) -> Prior:
     """Match the mean and variance of the log variances."""
     n, total, squares, variances = moments
     if n < 2:
@@ -39,7 +42,7 @@ def fit_prior(moments: np.ndarray, floor: float, df: int) -> Prior:
     if excess <= 0:
         return Prior(np.inf, variances / n)
     half = _inverse_trigamma(excess)
-    mean = total / n + np.log(floor) - special.digamma(df / 2) + np.log(df / 2)
+    mean = total / n - special.digamma(df / 2) + np.log(df / 2)
     return Prior(2 * half, float(np.exp(mean + special.digamma(half) - np.log(half))))
 
 

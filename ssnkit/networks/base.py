@@ -81,6 +81,10 @@ class SampleNetworks(ABC):
         list(Runner(self).map(fill, slices(count, 8 * CHUNK / len(self)), "Edges"))
         return pd.DataFrame(weights, index=self.samples, columns=self.layout.labels(a, b), copy=False)
 
+    def random_edges(self, n: int = 20_000, *, seed: int = 0) -> pd.DataFrame:
+        """Return samples x edges for up to n edges drawn at random: enough for a PCA of any network."""
+        return self.edges(self.layout.labels(*self.layout.some(n, seed)))
+
     def strength(self, *, of: str = "genes") -> pd.DataFrame:
         """Return samples x genes: the sum of each gene's edge weights, loops left out.
 

@@ -103,7 +103,7 @@ class Study:
         figure, axes = plt.subplots(nrows, ncols, figsize=size, layout="constrained")
         try:
             yield axes
-            with self._writing(f"figures/{name}.{self.parameters.figure_format}") as path:
+            with self.writing(f"figures/{name}.{self.parameters.figure_format}") as path:
                 image = figures.save(figure, path, raster=raster)
         finally:
             plt.close(figure)
@@ -129,7 +129,7 @@ class Study:
 
     def save(self, frame: pd.DataFrame | pd.Series, file: str) -> None:
         """Write a table into the study's folder."""
-        with self._writing(file) as path:
+        with self.writing(file) as path:
             write_table(frame, path)
 
     def network(
@@ -166,7 +166,8 @@ class Study:
         return self._numbers[kind].setdefault(key, len(self._numbers[kind]) + 1)
 
     @contextmanager
-    def _writing(self, name: str) -> Iterator[Path]:
+    def writing(self, name: str) -> Iterator[Path]:
+        """Yield a path to write to, which then becomes this file of the study's folder."""
         if Path(name).is_absolute() or ".." in Path(name).parts:
             raise InputError(f"Cannot save {name!r}: the name must lie inside the study's folder.")
         with TemporaryDirectory(prefix=".", dir=self.out) as scratch:

@@ -1,0 +1,45 @@
+"""ceRNA networks by SPONGE (List et al. 2019)."""
+
+from ssnkit.sponge.classifiers import compare_classifiers
+from ssnkit.sponge.controls import (
+    affordable_reruns,
+    component_associations,
+    confidence_intervals,
+    replicate,
+    shuffle_control,
+    stability,
+)
+from ssnkit.sponge.covariances import null_covariances
+from ssnkit.sponge.effects import module_scores, modules, random_modules
+from ssnkit.sponge.null import NullModel, null_model
+from ssnkit.sponge.pairs import interactions
+from ssnkit.sponge.patients import sample_networks
+from ssnkit.sponge.pipeline import Network, network
+from ssnkit.sponge.regulators import select_mirnas
+from ssnkit.sponge.sampler import null_mscor
+from ssnkit.sponge.sharing import shared_mirnas
+from ssnkit.sponge.significance import p_values
+
+__all__ = [
+    "Network",
+    "NullModel",
+    "affordable_reruns",
+    "compare_classifiers",
+    "component_associations",
+    "confidence_intervals",
+    "interactions",
+    "module_scores",
+    "modules",
+    "network",
+    "null_covariances",
+    "null_model",
+    "null_mscor",
+    "p_values",
+    "random_modules",
+    "replicate",
+    "sample_networks",
+    "select_mirnas",
+    "shared_mirnas",
+    "shuffle_control",
+    "stability",
+]

@@ -1,0 +1,45 @@
+"""The simulated cohorts that studies can name."""
+
+from dataclasses import replace
+
+import numpy as np
+import pandas as pd
+
+from ssnkit.datasets.coexpression import simulate_rewiring
+from ssnkit.datasets.cohort import Cohort
+from ssnkit.datasets.regulation import simulate_regulation
+
+
+def simulated_rewiring() -> Cohort:
+    """Groups of 60 and 40 with 20 rewired edges, half of them at one hub; means and spreads differ as well."""
+    return simulate_rewiring(sizes=(60, 40), n_genes=250, hub_size=10, cor=0.55, module_cor=0.4, shift=0.7, spread=1.3)
+
+
+def simulated_cerna() -> Cohort:
+    """300 samples of 200 genes and 60 miRNAs. The planted edges are the pairs that share a true regulator."""
+    model = simulate_regulation(n_regulators=1.3, regulated=0.4, explained=0.45)
+    cohort = model.cohort(300)
+    batches = pd.DataFrame({"batch": np.resize(["first", "second"], 300)}, index=cohort.genes.index)
+    return replace(cohort, samples=batches, truth=model.cerna_pairs())
+
+
+def simulated_subtypes() -> Cohort:
+    """Three subtypes of 120 samples, each with its own shift in two miRNAs and their targets.
+
+    In subtype C one miRNA is nearly constant, so its targets no longer move together: the planted edges.
+    """
+    model = simulate_regulation(n_genes=240, n_mirnas=12, n_candidates=4, n_regulators=1, regulated=0.8, explained=0.6)
+    cohort, subtype = model.cohort(360), np.resize(["A", "B", "C"], 360)
+    assert cohort.mirnas is not None
+    silent, *shifted = np.argsort(-(model.effects != 0).sum(axis=0), kind="stable")[3:10]
+    change = np.zeros(cohort.mirnas.shape)
+    change[:, shifted] = 1.2 * (subtype[:, None] == np.repeat(["A", "B", "C"], 2))
+    change[:, silent] = -0.9 * cohort.mirnas.iloc[:, silent] * (subtype == "C")
+    pairs, lost = model.cerna_pairs(), cohort.genes.columns[model.effects.toarray()[:, silent] != 0]
+    return replace(
+        cohort,
+        genes=cohort.genes + change @ model.effects.T,
+        mirnas=cohort.mirnas + change,
+        samples=pd.DataFrame({"subtype": subtype}, index=cohort.genes.index),
+        truth=pairs[pairs.gene_a.isin(lost)].reset_index(drop=True),
+    )

@@ -1,0 +1,1 @@
+"""Measure the methods on simulated cohorts, where the truth is known."""

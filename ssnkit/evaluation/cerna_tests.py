@@ -1,0 +1,81 @@
+"""Trials of SPONGE's tests. An edge is false if its true mscor, given the miRNAs chosen for it, is not positive."""
+
+from functools import lru_cache
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from ssnkit import sponge
+from ssnkit.datasets import simulate_regulation
+from ssnkit.datasets.noise import names
+from ssnkit.evaluation.trials import Outcome, recovered
+from ssnkit.fdr import benjamini_hochberg
+
+LEVEL, N_DRAWS = 0.05, 50_000
+RULES = {"calibrated": "calibrated", "published": "sponge"}
+COHORTS: dict[str, dict] = {
+    "20 samples, no regulation": {"n_samples": 20, "explained": 0, "module_share": 0.5},
+    "100 samples, no regulation": {"n_samples": 100, "explained": 0, "module_share": 0.5},
+    "100 samples, no regulation, heavy-tailed": {"n_samples": 100, "explained": 0, "distribution": "heavy-tailed"},
+    "50 samples, miRNAs explain much": {"n_samples": 50, "explained": 0.7},
+    "364 samples, miRNAs explain little": {"n_samples": 364, "explained": 0.1},
+    "364 samples, miRNAs explain much": {"n_samples": 364, "explained": 0.7},
+    "364 samples, few genes regulated": {"n_samples": 364, "explained": 0.7, "regulated": 0.1},
+    "364 samples, 40 candidates": {"n_samples": 364, "explained": 0.5, "n_candidates": 40},
+    "200 samples, heavy-tailed": {"n_samples": 200, "explained": 0.5, "distribution": "heavy-tailed"},
+    "200 samples, counts": {"n_samples": 200, "explained": 0.5, "distribution": "counts"},
+    "1,000 samples, miRNAs explain some": {"n_samples": 1000, "explained": 0.3},
+}
+NULL_PAIRS: dict[str, dict] = {
+    **{f"1 miRNA, R² = {r2}": {"n_mirnas": 1, "r2": r2} for r2 in (0.05, 0.3, 0.6, 0.8)},
+    **{f"{m} miRNAs": {"n_mirnas": m, "r2": None} for m in (8, 16, 32)},
+}
+
+
+def pipeline_trial(*, seed: int, n_samples: int, distribution: str = "gaussian", **options: Any) -> Outcome:
+    """Steps A to D under each rule; then `replicate`, on the published rule's edges, in a second cohort."""
+    model = simulate_regulation(n_genes=100, seed=seed, **options)
+    first, second = (model.cohort(n_samples, distribution=distribution, seed=seed + i) for i in (1, 2))
+    regulators = sponge.select_mirnas(first.genes, first.mirnas, model.targets)
+    pairs = sponge.interactions(first.genes, first.mirnas, regulators)
+    truth = sponge.replicate(pairs, regulators, *model.population()).mscor
+
+    def outcome(table: pd.DataFrame) -> tuple[float, float]:
+        called = table[table.p_adj < LEVEL]
+        return (truth[called.index] < 1e-9).sum() / max(len(called), 1), recovered(called, model.cerna_pairs())[1]
+
+    tested = {name: sponge.p_values(pairs, _null(n_samples), method=rule) for name, rule in RULES.items()}
+    published = tested["published"]
+    tested["published, one BH"] = published.assign(p_adj=benjamini_hochberg(published.p_value.to_numpy()))
+    tested["replicated"] = sponge.replicate(published[published.p_adj < LEVEL], regulators, second.genes, second.mirnas)
+    return {name: outcome(table) for name, table in tested.items()}
+
+
+def pair_trial(*, seed: int, n_mirnas: int, r2: float | None, n_samples: int = 364, n_pairs: int = 200) -> Outcome:
+    """Pairs that correlate at 0.5, with miRNAs that do regulate them, and an mscor of exactly 0.
+
+    Gives the share of pairs with p ≤ 0.01 under each rule, and of 99% intervals that miss.
+    """
+    rng = np.random.default_rng(seed)
+    matrices = sponge.null_covariances(n_mirnas=n_mirnas, cor=0.5, n_matrices=n_pairs * (50 if r2 else 1), seed=seed)
+    order = np.roll(np.arange(n_mirnas + 2), -2)  # miRNAs first, so that the factor's last rows load on whitened ones
+    loadings = np.linalg.cholesky(matrices[:, order][:, :, order])[:, -2:]
+    loadings /= np.linalg.norm(loadings, axis=2, keepdims=True)
+    loadings = loadings[np.argsort(np.abs((loadings[:, :, :-2] ** 2).sum(axis=2).max(axis=1) - (r2 or 0)))[:n_pairs]]
+    mirnas = pd.DataFrame(rng.normal(size=(n_samples, n_mirnas)), columns=names("miR-", n_mirnas))
+    values = loadings[:, :, :-2] @ mirnas.to_numpy().T + loadings[:, :, -2:] @ rng.normal(size=(n_pairs, 2, n_samples))
+    genes = pd.DataFrame(values.reshape(-1, n_samples).T, columns=names("GENE", 2 * n_pairs))
+    regulators = sponge.select_mirnas(genes, mirnas, None, method="prior")
+    pairs = sponge.interactions(genes, mirnas, regulators, pairs=np.reshape(list(genes), (-1, 2)))
+    found = {
+        name: sponge.p_values(pairs, _null(n_samples), method=rule).p_value <= 0.01 for name, rule in RULES.items()
+    }
+    intervals = sponge.confidence_intervals(pairs, level=0.99)
+    found["interval misses"] = (intervals.low > 0) | (intervals.high < 0)
+    return {name: (wrong.mean(), np.nan) for name, wrong in found.items()}
+
+
+@lru_cache(maxsize=8)
+def _null(n_samples: int) -> sponge.NullModel:
+    return sponge.null_model(n_samples=n_samples, n_draws=N_DRAWS)

@@ -1,0 +1,145 @@
+"""Trials of the differential tests, each on one simulated cohort."""
+
+from collections.abc import Callable
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from scipy import special
+
+import ssnkit
+from ssnkit.datasets import Cohort, simulate_rewiring
+from ssnkit.evaluation.trials import Outcome, recovered, shares
+from ssnkit.fdr import benjamini_hochberg
+
+LEVEL, CONTRAST = 0.05, ("A", "B")
+UNEQUAL = {"shift": 2, "spread": 2, "module_cor": 0.5}
+COHORTS: dict[str, dict] = {
+    "34 + 19, Gaussian": {},
+    "60 + 15, twice the SD": {"sizes": (60, 15), "spread": 2},
+    "60 + 15, shifted means": {"sizes": (60, 15), "shift": 2},
+    "60 + 15, both, with modules": {"sizes": (60, 15), **UNEQUAL},
+    "300 + 40, log-normal": {"sizes": (300, 40), "distribution": "log-normal", "module_cor": 0.5},
+    "36 + 9, counts": {"sizes": (36, 9), "distribution": "counts", **UNEQUAL},
+    "10 + 10, Gaussian": {"sizes": (10, 10), "module_cor": 0.5},
+    "50 + 50, heavy-tailed": {"sizes": (50, 50), "distribution": "heavy-tailed", "module_cor": 0.5},
+    "100 + 20, heavy-tailed": {"sizes": (100, 20), "distribution": "heavy-tailed", **UNEQUAL},
+    "300 + 15, tight modules": {"sizes": (300, 15), "module_cor": 0.95},
+    "500 + 500, counts": {"sizes": (500, 500), "distribution": "counts", "module_cor": 0.5},
+}
+DESIGNS: dict[str, dict] = {
+    "Two groups": {"design": "plain", "sizes": (34, 19)},
+    "Two groups, skewed and unbalanced": {"design": "plain", "sizes": (100, 20), "distribution": "log-normal"},
+    "Two groups, heavy-tailed": {"design": "plain", "sizes": (40, 25), "distribution": "heavy-tailed"},
+    "Two groups, counts": {"design": "plain", "sizes": (36, 9), "distribution": "counts"},
+    "Uneven batch and age": {"design": "covariates", "sizes": (40, 25)},
+    "Pairs": {"design": "pairs", "sizes": (30, 30)},
+    "Three groups": {"design": "all", "sizes": (35, 25, 15)},
+    "Continuous outcome": {"design": "continuous", "sizes": (50, 50)},
+}
+
+
+def edge_trial(*, seed: int, **options: Any) -> Outcome:
+    """The default test beside others. The error is taken where no edge differs, and the power where ten do."""
+    null, planted = (simulate_rewiring(n_pairs=n_pairs, seed=seed, **options) for n_pairs in (0, 10))
+    tests = {"rewiring": _default, "limma": _limma, "pre-selection": _preselected, "Fisher's z": _fisher}
+    return {name: _error_and_power(test, null, planted) for name, test in tests.items()}
+
+
+def design_trial(*, seed: int, design: str, n_permutations: int = 99, **options: Any) -> Outcome:
+    """Every test of `permutation_test`, likewise. The planted edges are pairs and a hub; gene sets are runs of ten."""
+    found = []
+    for n_pairs, hub_size in ((0, 0), (2, 5)):
+        cohort = simulate_rewiring(n_genes=60, n_pairs=n_pairs, hub_size=hub_size, seed=seed, **UNEQUAL, **options)
+        genes, outcome, model = _designed(cohort, design, np.random.default_rng(seed + 1))
+        result = ssnkit.permutation_test(ssnkit.lioness(genes), outcome, n_permutations=n_permutations, **model)
+        sets = {start: genes.columns[start : start + 10] for start in range(0, 60, 10)}
+        rewired, edges = set(np.ravel(cohort.truth)), result.edges
+        found.append(
+            {
+                "edges, FDR": recovered(edges[edges.p_adj < LEVEL], cohort.truth),
+                "edges, permutation FDR": recovered(edges[edges.fdr_permutation < LEVEL], cohort.truth),
+                "edges, family-wise": recovered(edges[edges.p_family <= LEVEL], cohort.truth),
+                "genes": shares(_called(result.genes), rewired),
+                "gene sets": shares(_called(result.gene_sets(sets)), {0} if rewired else set()),  # type: ignore[arg-type]
+                "whole network": shares({0} if result.p_network <= LEVEL else set(), {0} if rewired else set()),
+            }
+        )
+    null, planted = found
+    mixed = {f"{test}, beside true ones": planted[test] for test in ("edges, FDR", "genes")}
+    return {test: (null[test][0], planted[test][1]) for test in null} | mixed
+
+
+def survival_trial(*, seed: int, **options: Any) -> Outcome:
+    """Cox models of gene strength, against survival times that have been dealt out at random."""
+    cohort = simulate_rewiring(n_genes=20, n_pairs=0, module_cor=0.5, seed=seed, **options)
+    assert cohort.samples is not None
+    survival = cohort.samples[["OS_MONTHS", "OS_STATUS"]].set_axis(["time", "event"], axis=1)
+    survival = survival.sample(frac=1, random_state=seed).set_axis(survival.index)
+    return {"Cox": shares(_called(ssnkit.cox(ssnkit.lioness(cohort.genes).strength(), survival)), set())}
+
+
+def _error_and_power(test: Callable, null: Cohort, planted: Cohort) -> tuple[float, float]:
+    error, power = (recovered(test(c.genes, c.samples["group"]), c.truth) for c in (null, planted))  # type: ignore[index]
+    return error[0], power[1]
+
+
+def _called(table: pd.DataFrame) -> set:
+    return set(table.index[table.p_adj < LEVEL])
+
+
+def _default(genes: pd.DataFrame, groups: pd.Series, method: str = "rewiring") -> pd.DataFrame:
+    return ssnkit.differential_edges(ssnkit.lioness(genes), groups, contrast=CONTRAST, fdr=LEVEL, method=method)
+
+
+def _limma(genes: pd.DataFrame, groups: pd.Series) -> pd.DataFrame:
+    return _default(genes, groups, "limma")
+
+
+def _preselected(genes: pd.DataFrame, groups: pd.Series) -> pd.DataFrame:
+    table = ssnkit.preselected_edges(ssnkit.lioness(genes), groups, contrast=CONTRAST)
+    return table[table.p_adj < LEVEL]
+
+
+def _fisher(genes: pd.DataFrame, groups: pd.Series) -> pd.DataFrame:
+    """The textbook test of two correlations, for scale."""
+    a, b = np.triu_indices(genes.shape[1], 1)
+    parts = [genes[groups == level] for level in CONTRAST]
+    first, second = (
+        np.arctanh(np.nan_to_num(part.corr().to_numpy()[a, b]).clip(-0.999999, 0.999999)) for part in parts
+    )
+    z = (first - second) / np.sqrt(sum(1 / (len(part) - 3) for part in parts))
+    called = benjamini_hochberg(2 * special.ndtr(-np.abs(z))) < LEVEL
+    return pd.DataFrame({"gene_a": genes.columns[a[called]], "gene_b": genes.columns[b[called]]})
+
+
+def _designed(cohort: Cohort, design: str, rng: np.random.Generator) -> tuple[pd.DataFrame, pd.Series, dict]:
+    """Add the design's nuisance to the genes; return them, the outcome, and the test's options."""
+    assert cohort.samples is not None
+    genes, groups = cohort.genes, cohort.samples["group"]
+    n, n_genes = genes.shape
+    if design == "covariates":
+        nuisance = {"batch": rng.random(n) < np.where(groups == "A", 0.75, 0.35), "age": rng.normal(size=n)}
+        table = pd.DataFrame(nuisance, index=genes.index)
+        return (
+            genes + table.to_numpy(float) @ rng.normal(size=(2, n_genes)),
+            groups,
+            {"contrast": CONTRAST, "covariates": table},
+        )
+    if design == "pairs":
+        # A patient's two samples share a third of their variation, in the same co-expression pattern.
+        patients = groups.groupby(groups).cumcount()
+        first = genes[groups == "A"].to_numpy()
+        genes = genes.copy()
+        scale = genes[groups == "B"].std().to_numpy() / first.std(axis=0)
+        genes.loc[groups == "B"] += (
+            0.7 * scale * (first - first.mean(axis=0)) * ~genes.columns.isin(np.ravel(cohort.truth))
+        )
+        return genes, groups, {"contrast": CONTRAST, "blocks": patients}
+    if design == "continuous":
+        # Means and spreads follow the outcome smoothly; the planted correlations turn over at its middle.
+        outcome = pd.Series(np.sort(rng.lognormal(size=n)), index=genes.index)
+        by_group, rank = genes.groupby(groups), outcome.rank(pct=True).to_numpy()[:, None]
+        standard = (genes - by_group.transform("mean")) / by_group.transform("std")
+        return standard * (1 + rank) + 2 * rank * rng.normal(size=n_genes), outcome, {}
+    return genes, groups, {"contrast": CONTRAST} if design == "plain" else {}

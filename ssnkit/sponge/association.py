@@ -1,0 +1,39 @@
+"""Is a selected miRNA associated with its gene at all, given how many were tried?"""
+
+import numpy as np
+from numba import njit
+from scipy import special
+
+from ssnkit.columns import normal_scores, tie_breaks, tied_share, unit
+from ssnkit.sponge.expression import Expression
+
+
+def association_p(data: Expression, genes: np.ndarray, mirnas: np.ndarray, tried_per_pair: float) -> np.ndarray:
+    """Return two-sided p-values of the pairs' rank correlations, times the pairs tried for each one selected.
+
+    That factor makes them valid, on average, among the selected pairs (Benjamini and Yekutieli 2005).
+    """
+    scores, places = [], []
+    for table, wanted in ((data.genes, genes), (data.mirnas, mirnas)):
+        used, place = np.unique(wanted, return_inverse=True)
+        values = table.to_numpy()[:, used]
+        breaks = tie_breaks(table.iloc[:, used], 0) if tied_share(values).any() else None
+        scores.append(np.ascontiguousarray(unit(normal_scores(values, breaks)).T))
+        places.append(place)
+    z = _robust_z(*scores, *places) * np.sqrt(data.n_samples - 3)
+    return np.minimum(2 * special.stdtr(3 * data.n_samples, -np.abs(z)) * tried_per_pair, 1.0)
+
+
+@njit(cache=True, nogil=True, fastmath=True)
+def _robust_z(genes: np.ndarray, mirnas: np.ndarray, rows: np.ndarray, columns: np.ndarray) -> np.ndarray:
+    """Fisher's z, made smaller where the samples' influences on it scatter more widely than in normal data."""
+    z, n = np.empty(len(rows)), genes.shape[1]
+    for e in range(len(rows)):
+        x, y, r, scatter = genes[rows[e]], mirnas[columns[e]], 0.0, 0.0
+        for q in range(n):
+            r += x[q] * y[q]
+        r = min(max(r, 1 / n - 1), 1 - 1 / n)
+        for q in range(n):
+            scatter += (x[q] * y[q] - r * (x[q] ** 2 + y[q] ** 2) / 2) ** 2
+        z[e] = np.arctanh(r) / np.sqrt(max(1.0, n * scatter / (1 - r * r) ** 2))
+    return z

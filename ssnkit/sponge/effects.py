@@ -1,0 +1,61 @@
+"""spongEffects (Boniolo et al. 2023): modules around central sponges, scored in samples that need no miRNA data."""
+
+from collections.abc import Collection, Hashable, Mapping
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from ssnkit.checks import as_table, positions, require_columns
+from ssnkit.errors import InputError
+
+Modules = Mapping[Hashable, Collection[Hashable]]
+
+
+def modules(
+    edges: pd.DataFrame,
+    *,
+    n_central: int = 50,
+    min_mscor: float = 0.0,
+    sizes: tuple[int, int] = (10, 200),
+    among: Collection[Hashable] | None = None,
+) -> dict[Hashable, list]:
+    """Return {central gene: its neighbours} for the genes of highest summed mscor, most central first.
+
+    No module holds a central gene, and only those within `sizes` are kept. `among` limits the central genes, say to lncRNAs.
+    """
+    require_columns(edges, ["gene_a", "gene_b", "mscor"], "edges")
+    edges = edges[edges.mscor > min_mscor]
+    a, b = edges.gene_a.to_numpy(dtype=object), edges.gene_b.to_numpy(dtype=object)
+    ends = pd.DataFrame({"gene": np.r_[a, b], "partner": np.r_[b, a], "mscor": np.tile(edges.mscor, 2)})
+    strength = (ends if among is None else ends[ends.gene.isin(among)]).groupby("gene").mscor.sum()
+    central = strength.nlargest(n_central).index
+    partners = ends[ends.gene.isin(central) & ~ends.partner.isin(central)].groupby("gene").partner.unique()
+    found = {gene: sorted(partners.get(gene, ()), key=str) for gene in central}
+    return {gene: members for gene, members in found.items() if sizes[0] <= len(members) <= sizes[1]}
+
+
+def module_scores(genes: Any, modules: Modules, *, training: Any = None, n_bins: int = 25) -> pd.DataFrame:
+    """Return samples x modules: the mean centred expression of a module, less that expected of random genes.
+
+    Random genes are matched by bins of mean expression, and their expectation is exact. Centres and bins come from
+    `training` (by default `genes`), so a new sample's score does not depend on the other new samples.
+    """
+    table = as_table(genes)
+    means = (table if training is None else as_table(training, "training genes")).mean()
+    means = means[means.index.isin(table.columns)]
+    if means.empty or not all(len(members) for members in modules.values()):
+        raise InputError("The training table must share genes with the table that is scored, and no module be empty.")
+    # Rounded, so that means which are 0 but for rounding error fall in one bin. A bin holds 20 genes or more.
+    ranks = means.round(8).rank(method="min").to_numpy() - 1
+    bins = (ranks * min(n_bins, max(len(means) // 20, 1)) // len(means)).astype(int)
+    values = (table[means.index] - means).T
+    excess = (values - values.groupby(bins).transform("mean")).to_numpy()
+    scores = {name: excess[positions(means.index, list(own), "genes")].mean(axis=0) for name, own in modules.items()}
+    return pd.DataFrame(scores, index=table.index)
+
+
+def random_modules(modules: Modules, genes: Collection[Hashable], *, seed: int = 0) -> dict[Hashable, list]:
+    """Return modules of the same sizes, drawn from `genes`."""
+    rng, pool = np.random.default_rng(seed), list(genes)
+    return {name: [pool[i] for i in rng.choice(len(pool), len(own), replace=False)] for name, own in modules.items()}

@@ -1,0 +1,45 @@
+"""The paired gene and miRNA tables that every step of SPONGE starts from."""
+
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from ssnkit.checks import as_table, drop_flat, shared_samples
+from ssnkit.covariates import covariate_terms, orthonormal, regress_out
+from ssnkit.errors import InputError, warn
+
+FEWEST_SAMPLES, ADVISED_SAMPLES = 10, 50
+
+
+@dataclass(frozen=True)
+class Expression:
+    """Checked tables with the same samples, and with any covariates regressed out."""
+
+    genes: pd.DataFrame
+    mirnas: pd.DataFrame
+    basis: np.ndarray
+    """Orthonormal columns of the intercept and the covariates."""
+
+    @property
+    def n_samples(self) -> int:
+        """The sample size that is left: each coefficient of a covariate costs one."""
+        return len(self.genes) - self.basis.shape[1] + 1
+
+
+def paired(genes: Any, mirnas: Any, covariates: pd.DataFrame | pd.Series | None = None) -> Expression:
+    genes, mirnas = as_table(genes), as_table(mirnas, "miRNAs")
+    samples = shared_samples(genes.index, mirnas.index, ("genes", "miRNAs"))
+    if len(samples) < FEWEST_SAMPLES:
+        raise InputError(f"SPONGE needs at least {FEWEST_SAMPLES} samples with genes and miRNAs, not {len(samples)}.")
+    genes, mirnas = (table if table.index.equals(samples) else table.loc[samples] for table in (genes, mirnas))
+    basis = orthonormal(covariate_terms(covariates, samples))[0]
+    if basis.shape[1] > 1:
+        genes, mirnas = regress_out(genes, basis), regress_out(mirnas, basis)
+    data = Expression(drop_flat(genes), drop_flat(mirnas, "miRNAs"), basis)
+    if data.n_samples < FEWEST_SAMPLES:
+        raise InputError(f"The covariates leave the worth of {data.n_samples} samples; SPONGE needs {FEWEST_SAMPLES}.")
+    if data.n_samples < ADVISED_SAMPLES:
+        warn(f"With {data.n_samples} samples, fewer than {ADVISED_SAMPLES}, SPONGE will find only very strong edges.")
+    return data

@@ -1,0 +1,112 @@
+"""The kernels of step B. A gene's regulators are a row of bits, so a pair's shared ones are a bitwise and."""
+
+from typing import Any
+
+import numpy as np
+from numba import njit, types
+from numba.extending import intrinsic
+
+DEPENDENT = 1e-10
+"""A miRNA, or a gene, is a combination of other miRNAs if they leave less than this share of its variance."""
+STATISTICS = ("cor", "pcor", "mscor", "se", "p_shared")
+
+
+@intrinsic
+def _lowest_bit(_: Any, word: Any) -> Any:
+    def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+        return builder.cttz(arguments[0], context.get_constant(types.boolean, True))
+
+    return types.intp(types.uint64), generate
+
+
+@njit(cache=True, nogil=True, inline="always")
+def shared(bits: np.ndarray, a: int, b: int, found: np.ndarray) -> int:
+    """Write the positions of the two genes' shared miRNAs to `found`, and return their number."""
+    count = 0
+    for place in range(bits.shape[1]):
+        word = bits[a, place] & bits[b, place]
+        while word:
+            found[count] = 64 * place + _lowest_bit(word)
+            word &= word - np.uint64(1)
+            count += 1
+    return count
+
+
+@njit(cache=True, nogil=True)
+def eligible(cor: np.ndarray, first_a: int, first_b: int, bits: np.ndarray, min_cor: float) -> tuple:
+    """Return a, b and cor of a tile's pairs, a before b, that share a miRNA and correlate enough."""
+    a, b, kept, count = np.empty(cor.size + 1, np.int32), np.empty(cor.size + 1, np.int32), np.empty(cor.size + 1), 0
+    words, common = np.ascontiguousarray(bits[first_b : first_b + cor.shape[1]].T), np.empty(cor.shape[1], np.uint64)
+    for i in range(cor.shape[0]):
+        common[:] = 0
+        for place in range(bits.shape[1]):
+            own, others = bits[first_a + i, place], words[place]
+            for j in range(len(common)):
+                common[j] |= own & others[j]
+        for j in range(max(0, first_a + i + 1 - first_b), len(common)):
+            a[count], b[count], kept[count] = first_a + i, first_b + j, cor[i, j]
+            count += (common[j] != 0) & (cor[i, j] >= min_cor)  # a branch here could not be predicted
+    return a[:count].copy(), b[:count].copy(), kept[:count].copy()
+
+
+@njit(cache=True, nogil=True)
+def list_shared(bits: np.ndarray, a: np.ndarray, b: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """Return where each pair's list starts, and the lists of shared miRNAs end to end."""
+    starts, scratch = np.zeros(len(a) + 1, np.int64), np.empty(64 * bits.shape[1], np.int32)
+    for e in range(len(a)):
+        starts[e + 1] = starts[e] + shared(bits, a[e], b[e], scratch)
+    mirnas = np.empty(starts[-1], np.int32)
+    for e in range(len(a)):
+        shared(bits, a[e], b[e], mirnas[starts[e] :])
+    return starts, mirnas
+
+
+@njit(cache=True, nogil=True, error_model="numpy")
+def explained(a, b, starts, mirnas, gene_mirna, mirna_mirna, p_association):  # type: ignore[no-untyped-def]
+    """Return each pair's number of independent miRNAs, and rows of R²_a, R²_b, h and p_shared.
+
+    With L the Cholesky factor of the miRNAs' correlations and g = L⁻¹·r(miRNAs, gene): R² = |g|², h = g_a·g_b.
+    p_shared is Bonferroni's p for some miRNA being associated with both genes.
+    """
+    most = np.diff(starts).max() if len(a) else 0
+    lower, g, used = np.empty((most, most)), np.empty((3, most)), np.empty(most, np.int32)
+    ranks, found = np.empty(len(a), np.int32), np.empty((4, len(a)))
+    for e in range(len(a)):
+        rank, r2_a, r2_b, h, best = 0, 0.0, 0.0, 0.0, 1.0
+        for place in range(starts[e], starts[e + 1]):
+            mirna = mirnas[place]
+            best = min(best, max(p_association[a[e], mirna], p_association[b[e], mirna]))
+            left, g_a, g_b = 1.0, gene_mirna[a[e], mirna], gene_mirna[b[e], mirna]
+            for j in range(rank):
+                value = mirna_mirna[mirna, used[j]]
+                for k in range(j):
+                    value -= lower[rank, k] * lower[j, k]
+                value *= g[2, j]
+                lower[rank, j] = value
+                left, g_a, g_b = left - value * value, g_a - value * g[0, j], g_b - value * g[1, j]
+            if left > DEPENDENT:
+                inverse = 1 / np.sqrt(left) if rank else 1.0
+                g_a, g_b = g_a * inverse, g_b * inverse
+                g[0, rank], g[1, rank], g[2, rank], used[rank] = g_a, g_b, inverse, mirna
+                rank, r2_a, r2_b, h = rank + 1, r2_a + g_a * g_a, r2_b + g_b * g_b, h + g_a * g_b
+        ranks[e], found[0, e], found[1, e], found[2, e] = rank, r2_a, r2_b, h
+        found[3, e] = min(1.0, best * (starts[e + 1] - starts[e]))
+    return ranks, found
+
+
+@njit(cache=True, nogil=True, error_model="numpy")
+def statistics(cor, ranks, found, n_samples, kurtosis):  # type: ignore[no-untyped-def]
+    """Return rows of STATISTICS; pcor is NaN where it is undefined.
+
+    pcor = (cor − h)/√((1 − R²_a)(1 − R²_b)). The standard error is the delta method's for elliptical data.
+    """
+    table = np.empty((5, len(cor)))
+    table[0], table[4] = cor, found[3]
+    for e in range(len(cor)):
+        r, left_a, left_b, df = cor[e], 1 - found[0, e], 1 - found[1, e], n_samples - ranks[e] - 3
+        s = np.sqrt(left_a * left_b)
+        p = (r - found[2, e]) / s if min(left_a, left_b) > DEPENDENT and df >= 0 else np.nan
+        covariance = (1 - p * p) * (s - r * p * (left_a + left_b) / 2)
+        variance = (1 - r * r) ** 2 + (1 - p * p) ** 2 - 2 * covariance
+        table[1, e], table[2, e], table[3, e] = p, r - p, np.sqrt(kurtosis * max(variance, 1e-30) / max(df, 1e-9))
+    return table

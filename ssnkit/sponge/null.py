@@ -1,0 +1,84 @@
+"""Step C's null model: a distribution of mscor for each cell of correlation and number of miRNAs."""
+
+from collections.abc import Mapping
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from ssnkit.checks import require_fit
+from ssnkit.errors import InputError
+from ssnkit.sponge.covariances import null_covariances
+from ssnkit.sponge.sampler import null_mscor
+
+CORS = tuple(step / 10 for step in range(2, 10))
+MOST_MIRNAS = 8
+CELLS = [(m, cor) for m in range(1, MOST_MIRNAS + 1) for cor in CORS]
+_BOUNDS = np.arange(25, 90, 10) / 100
+
+
+def null_model(
+    *, n_samples: int, n_draws: int = 10**6, covariances: Mapping | None = None, seed: int = 0, executor: Any = None
+) -> "NullModel":
+    """Return the null model for cohorts of `n_samples`. A cell is drawn when it is first needed.
+
+    `covariances` maps (n_mirnas, cor) to matrices, as `datasets.sponge_covariances()` does; by default each cell
+    has 1,000 from `null_covariances`.
+    """
+    if n_draws < 1 or n_samples < 4:
+        raise InputError(f"A null model needs at least 1 draw and 4 samples, not {n_draws} and {n_samples}.")
+    require_fit(n_draws * len(CELLS) / 2, f"{len(CELLS)} cells of {n_draws:,} draws", "Lower n_draws.")
+    return NullModel(int(n_samples), int(n_draws), covariances, seed, executor)
+
+
+def cell_of(n_mirnas: np.ndarray, cor: np.ndarray) -> np.ndarray:
+    """Return places in CELLS: the nearest |cor| (a tie goes down), and at most 8 miRNAs."""
+    return ((np.minimum(n_mirnas, MOST_MIRNAS) - 1) * len(CORS) + np.searchsorted(_BOUNDS, np.abs(cor))).astype(np.int8)
+
+
+class NullModel:
+    def __init__(self, n_samples: int, n_draws: int, covariances: Mapping | None, seed: int, executor: Any) -> None:
+        self.n_samples, self.n_draws, self.covariances = n_samples, n_draws, covariances
+        self.seed, self.executor = seed, executor
+        self._drawn: dict[int, np.ndarray] = {}
+
+    def __repr__(self) -> str:
+        return (
+            f"NullModel for {self.n_samples:,} samples: {self.n_draws:,} draws a cell (smallest p "
+            f"{1 / (self.n_draws + 1):.1g}) from {'sampled' if self.covariances is None else 'given'} matrices; "
+            f"{len(self._drawn)} of {len(CELLS)} cells drawn"
+        )
+
+    def __getitem__(self, cell: tuple[int, float]) -> np.ndarray:
+        """Return the sorted draws for (n_mirnas, cor)."""
+        return self._sorted(int(cell_of(*map(np.asarray, cell))))
+
+    def to_frame(self, n_draws: int = 2000) -> pd.DataFrame:
+        """Return fresh draws of every cell, for plotting: n_mirnas, cor, mscor."""
+        cells = [(place, cell) for place, cell in enumerate(CELLS) if cell[0] <= self.n_samples - 3]
+        tables = [pd.DataFrame({"n_mirnas": m, "cor": cor, "mscor": self._draw(i, n_draws)}) for i, (m, cor) in cells]
+        return pd.concat(tables, ignore_index=True)
+
+    def reaching(self, cells: np.ndarray, mscor: np.ndarray) -> np.ndarray:
+        """Count the draws of each pair's cell that are at least its mscor."""
+        counts, order = np.empty(len(cells), dtype=np.int64), np.argsort(cells, kind="stable")
+        for cell, rows in enumerate(np.split(order, np.bincount(cells).cumsum()[:-1])):
+            if len(rows):
+                values = mscor[rows].astype(np.float32)
+                ascending = values.argsort()  # searches in order stay in the cache
+                counts[rows[ascending]] = self.n_draws - self._sorted(cell).searchsorted(values[ascending])
+        return counts
+
+    def _sorted(self, cell: int) -> np.ndarray:
+        if cell not in self._drawn:
+            self._drawn[cell] = np.sort(self._draw(cell, self.n_draws).astype(np.float32))
+        return self._drawn[cell]
+
+    def _draw(self, cell: int, n_draws: int) -> np.ndarray:
+        m, cor = CELLS[cell]
+        if self.covariances is None:
+            matrices = null_covariances(n_mirnas=m, cor=cor, n_matrices=1000, seed=self.seed * len(CELLS) + cell)
+        elif (matrices := self.covariances.get((m, cor))) is None:
+            raise InputError(f"The given covariances have no matrices for (n_mirnas, cor) = ({m}, {cor}).")
+        seed = [self.seed, cell]
+        return null_mscor(matrices, n_samples=self.n_samples, n_draws=n_draws, seed=seed, executor=self.executor)

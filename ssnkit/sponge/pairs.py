@@ -1,0 +1,174 @@
+"""Step B: how much of two genes' correlation their shared miRNAs explain."""
+
+from collections.abc import Hashable, Iterable, Iterator
+from dataclasses import dataclass, replace
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from ssnkit.blocks import Runner, one_blas_thread, slices
+from ssnkit.checks import positions, require_fit
+from ssnkit.columns import unit
+from ssnkit.errors import InputError, warn
+from ssnkit.networks.layout import Listed, Rectangle, Tile, pair_labels
+from ssnkit.networks.rank_one import pair_dots
+from ssnkit.sponge import mscor
+from ssnkit.sponge.association import association_p
+from ssnkit.sponge.expression import Expression, paired
+from ssnkit.sponge.priors import locate
+from ssnkit.sponge.sharing import as_bits
+
+
+def interactions(
+    genes: Any,
+    mirnas: Any,
+    regulators: pd.DataFrame,
+    *,
+    min_cor: float = 0.1,
+    each_mirna: bool = False,
+    among: Iterable[Hashable] | None = None,
+    pairs: Any = None,
+    covariates: pd.DataFrame | pd.Series | None = None,
+    executor: Any = None,
+    progress: bool = False,
+) -> pd.DataFrame:
+    """Return the gene pairs with cor ≥ `min_cor` that share regulators: mscor = cor − pcor(a, b | shared miRNAs).
+
+    Columns: gene_a, gene_b, n_mirnas (independent ones), cor, pcor, mscor, its standard error `se`, and `p_shared`,
+    the p-value for some shared miRNA being associated with both genes. `each_mirna` gives a row for each shared miRNA.
+    `among` limits the pairs to those of chosen genes, and `pairs` to a list.
+    """
+    scan = Scan(paired(genes, mirnas, covariates), regulators, min_cor, each_mirna, among, pairs)
+    parts, count = [], 0
+    for part in Runner(scan, executor=executor, progress=progress).map(Scan.pairs, scan.tiles, "Gene pairs"):
+        parts.append(part)
+        count += len(part.a)
+        require_fit(14 * count, f"The first {count:,} pairs", "Call sponge.network(), which keeps only the edges.")
+    warn_undefined(sum(part.n_undefined for part in parts))
+    return scan.table(parts)
+
+
+@dataclass(frozen=True)
+class Found:
+    """The pairs of one tile, by position."""
+
+    a: np.ndarray
+    b: np.ndarray
+    mirna: np.ndarray
+    n_mirnas: np.ndarray
+    statistics: np.ndarray
+    n_undefined: int = 0
+
+    def __getitem__(self, kept: np.ndarray) -> "Found":
+        columns = self.a, self.b, self.mirna, self.n_mirnas
+        a, b, mirna, n_mirnas = (column[kept] for column in columns)
+        return Found(a, b, mirna, n_mirnas, self.statistics[:, kept], self.n_undefined)
+
+    def column(self, name: str) -> np.ndarray:
+        return self.statistics[mscor.STATISTICS.index(name)]
+
+
+class Scan:
+    """What all tiles of gene pairs share."""
+
+    def __init__(
+        self,
+        data: Expression,
+        regulators: pd.DataFrame,
+        min_cor: float,
+        each_mirna: bool = False,
+        among: Iterable[Hashable] | None = None,
+        pairs: Any = None,
+    ) -> None:
+        if not -1 <= min_cor <= 1:
+            raise InputError(f"min_cor must be from -1 to 1, not {min_cor}.")
+        self.min_cor, self.each_mirna, self.n_samples = min_cor, each_mirna, data.n_samples
+        genes, mirnas, p_values = _regulators(data, regulators)
+        if among is not None:
+            chosen = np.isin(genes, positions(data.genes.columns, list(among), "genes"))
+            genes, mirnas, p_values = genes[chosen], mirnas[chosen], p_values[chosen]
+        (used_genes, genes), (used_mirnas, mirnas) = (np.unique(ends, return_inverse=True) for ends in (genes, mirnas))
+        self.genes, self.mirnas = data.genes.columns[used_genes], data.mirnas.columns[used_mirnas]
+        self.bits = as_bits(genes, mirnas, len(self.genes), len(self.mirnas))
+        self.p_association = np.ones((len(self.genes), len(self.mirnas)), dtype=np.float32)
+        self.p_association[genes, mirnas] = p_values
+        self.z = np.ascontiguousarray(unit(data.genes.to_numpy()[:, used_genes]).T)
+        self.x = np.ascontiguousarray(unit(data.mirnas.to_numpy()[:, used_mirnas]).T)
+        with one_blas_thread():
+            self.gene_mirna, self.mirna_mirna = self.z @ self.x.T, self.x @ self.x.T
+        self.kurtosis = _kurtosis(data)
+        self.tiles = list(self._all_pairs() if pairs is None else self._listed(pairs, data.genes.columns))
+
+    def pairs(self, tile: Tile) -> Found:
+        if isinstance(tile, Rectangle):
+            cor = self.z[tile.rows] @ self.z[tile.columns].T
+            a, b, cor = mscor.eligible(cor, tile.rows.start, tile.columns.start, self.bits, self.min_cor)
+        else:
+            cor = pair_dots(self.z, self.z, tile.a, tile.b)
+            kept = (cor >= self.min_cor) & (self.bits[tile.a] & self.bits[tile.b]).any(axis=1)
+            a, b, cor = tile.a[kept], tile.b[kept], cor[kept]
+        starts, mirnas = mscor.list_shared(self.bits, a, b)
+        if self.each_mirna:
+            a, b, cor = (np.repeat(column, np.diff(starts)) for column in (a, b, cor))
+            starts = np.arange(len(a) + 1)
+        ranks, explained = mscor.explained(a, b, starts, mirnas, self.gene_mirna, self.mirna_mirna, self.p_association)
+        found = Found(
+            a, b, mirnas[starts[:-1]], ranks, mscor.statistics(cor, ranks, explained, self.n_samples, self.kurtosis)
+        )
+        undefined = np.isnan(found.column("pcor"))
+        return replace(found[~undefined], n_undefined=int(undefined.sum())) if undefined.any() else found
+
+    def table(self, parts: list[Found]) -> pd.DataFrame:
+        """Label the pairs. Names are categorical, which keeps millions of rows small."""
+
+        def joined(name: str) -> np.ndarray:
+            return np.concatenate([getattr(part, name) for part in parts], axis=-1)
+
+        genes = pd.CategoricalDtype(self.genes)
+        columns = {f"gene_{end}": pd.Categorical.from_codes(joined(end), dtype=genes, validate=False) for end in "ab"}
+        if self.each_mirna:
+            columns["mirna"] = pd.Categorical.from_codes(joined("mirna"), self.mirnas)
+        columns |= {"n_mirnas": joined("n_mirnas"), **dict(zip(mscor.STATISTICS, joined("statistics"), strict=True))}
+        table = pd.DataFrame(columns, copy=False)
+        table.attrs["n_samples"] = self.n_samples
+        return table
+
+    def _all_pairs(self) -> Iterator[Tile]:
+        # Tiles shrink as genes share more miRNAs, whose cost is cubic, so that an interrupt stays prompt.
+        typical = (np.bitwise_count(self.bits).sum() / max(len(self.genes), 1)) ** 2 / max(len(self.mirnas), 1)
+        parts = slices(len(self.genes), np.clip(2e4 / (typical + 1) ** 1.5, 16, 256)) or [slice(0, 0)]
+        return (Rectangle(rows, columns, False) for i, rows in enumerate(parts) for columns in parts[i:])
+
+    def _listed(self, pairs: Any, measured: pd.Index) -> Iterator[Tile]:
+        """Each pair once, as first given. Genes with no regulators have no pairs."""
+        a, b = (self.genes.get_indexer(measured)[positions(measured, end, "genes")] for end in pair_labels(pairs))
+        fresh = ~pd.Index(np.minimum(a, b) * len(measured) + np.maximum(a, b)).duplicated()
+        a, b = (end[fresh & (a != b) & (a >= 0) & (b >= 0)].astype(np.int32) for end in (a, b))
+        return (Listed(a[part], b[part]) for part in slices(len(a), 2**14) or [slice(0, 0)])
+
+
+def warn_undefined(count: int) -> None:
+    if count:
+        warn(
+            f"Left out {count:,} pairs with no partial correlation: they share more miRNAs than the samples can carry "
+            "(samples − 3), or the miRNAs explain one gene entirely."
+        )
+
+
+def _regulators(data: Expression, regulators: pd.DataFrame) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    genes, mirnas, known = locate(regulators, data.genes.columns, data.mirnas.columns, "table of regulators")
+    if "p_association" in regulators:
+        return genes, mirnas, regulators.p_association.to_numpy(dtype=float)[known]
+    # Nothing tells how these were chosen, so every miRNA counts as tried.
+    return (
+        genes,
+        mirnas,
+        association_p(data, genes, mirnas, data.genes.shape[1] * data.mirnas.shape[1] / max(len(genes), 1)),
+    )
+
+
+def _kurtosis(data: Expression) -> float:
+    """How much correlations vary beyond normal theory, because some samples are extreme in genes and miRNAs alike."""
+    genes, mirnas = ((unit(table.to_numpy()) ** 2).mean(axis=1) for table in (data.genes, data.mirnas))
+    return max(1.0, len(genes) * float(genes @ mirnas))

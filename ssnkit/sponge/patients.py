@@ -1,0 +1,113 @@
+"""Each patient's ceRNA network: LIONESS over mscor, with the regulators held fixed."""
+
+from functools import partial
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from numba import njit
+
+from ssnkit.checks import drop_flat
+from ssnkit.columns import unit
+from ssnkit.errors import InputError, warn
+from ssnkit.networks.base import Recipe, SampleNetworks
+from ssnkit.networks.layout import Layout, pair_labels
+from ssnkit.sponge.expression import paired
+from ssnkit.sponge.mscor import DEPENDENT, list_shared
+from ssnkit.sponge.pairs import Scan
+
+
+def sample_networks(
+    genes: Any, mirnas: Any, regulators: pd.DataFrame, pairs: Any, *, covariates: pd.DataFrame | pd.Series | None = None
+) -> SampleNetworks:
+    """Return each sample's mscor for the given gene pairs: N·mscor(all) − (N − 1)·mscor(all but q).
+
+    Leaving out q takes ε_qa·ε_qb/(1 − leverage_q) from the genes' residual cross-products, so nothing is refitted.
+    `covariates` are regressed out once, from the whole cohort.
+    """
+    data = paired(genes, mirnas, covariates)
+    scan = Scan(data, regulators.assign(p_association=1.0), -1, pairs=pairs)
+    table = scan.table([scan.pairs(tile) for tile in scan.tiles])
+    if len(table):
+        usable = drop_flat(data.genes[scan.genes], leave_one_out=True).columns
+        table = table[table.gene_a.isin(usable) & table.gene_b.isin(usable) & (table.n_mirnas <= data.n_samples - 4)]
+    if table.empty:
+        raise InputError("None of the pairs shares a regulator and has a partial correlation, so there is no network.")
+    if missing := len(set(map(frozenset, zip(*pair_labels(pairs), strict=True)))) - len(table):
+        warn(f"Left out {missing:,} pairs that share no regulator, or have no partial correlation without some sample.")
+    used, ends = np.unique([table.gene_a.cat.codes, table.gene_b.cat.codes], return_inverse=True)
+    a, b = ends.reshape(2, -1).astype(np.int32)
+    layout = Layout(scan.genes[used], scan.genes[used], undirected=True, listed=(a, b))
+    return MscorNetworks(layout, scan.bits[used], data.genes[layout.rows], data.mirnas[scan.mirnas])
+
+
+class MscorNetworks(SampleNetworks):
+    def __init__(self, layout: Layout, bits: np.ndarray, genes: pd.DataFrame, mirnas: pd.DataFrame) -> None:
+        super().__init__(genes.index, layout, Recipe("mscor", partial(MscorNetworks, layout, bits), (genes, mirnas)))
+        self.bits = bits
+        self.z, self.x = (np.ascontiguousarray(unit(table.to_numpy()).T) for table in (genes, mirnas))
+
+    def weights(self, a: np.ndarray, b: np.ndarray) -> np.ndarray:
+        a, b = a.astype(np.int32), b.astype(np.int32)
+        return _pseudo_values(self.z, self.x, a, b, *list_shared(self.bits, a, b))[:, self.chosen].T
+
+
+@njit(cache=True, nogil=True, fastmath=True)
+def _dot(x: np.ndarray, y: np.ndarray) -> float:
+    total = 0.0
+    for q in range(len(x)):
+        total += x[q] * y[q]
+    return total
+
+
+@njit(cache=True, nogil=True)
+def _remove(vector: np.ndarray, direction: np.ndarray) -> None:
+    size = _dot(vector, direction)
+    for q in range(len(vector)):
+        vector[q] -= size * direction[q]
+
+
+@njit(cache=True, nogil=True, error_model="numpy")
+def _add_correlations(x: np.ndarray, y: np.ndarray, leverage: np.ndarray, sign: float, out: np.ndarray) -> None:
+    """Add the jackknife pseudo-values of the correlation of two residual vectors."""
+    xx, xy, yy, n = _dot(x, x), _dot(x, y), _dot(y, y), len(x)
+    whole = n * xy / np.sqrt(xx * yy)
+    for q in range(n):
+        gain = 1 / (1 - leverage[q]) if leverage[q] < 1 - DEPENDENT else 0.0  # a miRNA may vary in this sample only
+        left = (xx - gain * x[q] * x[q]) * (yy - gain * y[q] * y[q])
+        out[q] += sign * (whole - (n - 1) * (xy - gain * x[q] * y[q]) / np.sqrt(max(left, DEPENDENT**2)))
+
+
+@njit(cache=True, nogil=True)
+def _orthonormal(x: np.ndarray, mirnas: np.ndarray, directions: np.ndarray) -> int:
+    """Write an orthonormal basis of these miRNAs to `directions`, and return its size."""
+    rank = 0
+    for mirna in mirnas:
+        direction = directions[rank]
+        for q in range(len(direction)):
+            direction[q] = x[mirna, q]
+        for earlier in range(rank):
+            _remove(direction, directions[earlier])
+        left = _dot(direction, direction)
+        if left > DEPENDENT:
+            direction *= 1 / np.sqrt(left)
+            rank += 1
+    return rank
+
+
+@njit(cache=True, nogil=True)
+def _pseudo_values(z, x, a, b, starts, mirnas):  # type: ignore[no-untyped-def]
+    n, most = z.shape[1], np.diff(starts).max() if len(a) else 0
+    weights, directions, work = np.zeros((len(a), n)), np.empty((most, n)), np.empty((3, n))
+    first, second, leverage = work[0], work[1], work[2]
+    for e in np.flatnonzero(a != b):
+        for q in range(n):
+            first[q], second[q], leverage[q] = z[a[e], q], z[b[e], q], 1 / n
+        _add_correlations(first, second, leverage, 1.0, weights[e])
+        for k in range(_orthonormal(x, mirnas[starts[e] : starts[e + 1]], directions)):
+            _remove(first, directions[k])
+            _remove(second, directions[k])
+            for q in range(n):
+                leverage[q] += directions[k, q] ** 2
+        _add_correlations(first, second, leverage, -1.0, weights[e])
+    return weights

@@ -1,0 +1,191 @@
+"""Steps A to D in bounded memory. One pass over the pairs counts their p-values, and a second keeps the edges."""
+
+from collections.abc import Hashable, Iterable, Iterator, Mapping
+from dataclasses import dataclass, field, fields
+from functools import cached_property
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from ssnkit.atomic import whole
+from ssnkit.blocks import Runner
+from ssnkit.checks import require_choice, require_fit, require_share
+from ssnkit.errors import InputError, examples
+from ssnkit.networks.layout import Tile
+from ssnkit.sponge.expression import Expression, paired
+from ssnkit.sponge.null import CELLS, NullModel, cell_of, null_model
+from ssnkit.sponge.pairs import Found, Scan, warn_undefined
+from ssnkit.sponge.priors import Targets
+from ssnkit.sponge.regulators import Selection
+from ssnkit.sponge.sharing import joined_names
+from ssnkit.sponge.significance import METHODS, Tally, own_p
+
+BATCH = 2**18
+"""Pairs that are looked up in the null model, and written, at a time."""
+
+
+def network(
+    genes: Any,
+    mirnas: Any,
+    targets: Targets,
+    *,
+    fdr: float = 0.05,
+    n_draws: int = 10**6,
+    method: str = "calibrated",
+    selection: Mapping[str, Any] | None = None,
+    min_cor: float = 0.1,
+    each_mirna: bool = False,
+    among: Iterable[Hashable] | None = None,
+    pairs: Any = None,
+    covariances: Mapping | None = None,
+    covariates: pd.DataFrame | pd.Series | None = None,
+    out: str | Path | None = None,
+    seed: int = 0,
+    executor: Any = None,
+    progress: bool = False,
+) -> "Network":
+    """Return the ceRNA network of the pairs with p_adj < `fdr`. No list of all pairs is held.
+
+    `selection` holds options of `select_mirnas`; the others are those of `interactions`, `null_model` and `p_values`.
+    With `out`, the edges stream to that Parquet file, and `.edges` reads it when asked.
+    """
+    require_choice(method, METHODS, "method")
+    known = [option.name for option in fields(Selection)]
+    if unknown := set(selection or ()) - set(known):
+        raise InputError(f"selection has no option {examples(unknown)}; it takes {', '.join(known)}.")
+    if out is not None and Path(out).is_dir():
+        raise InputError(f"out= names the Parquet file to write, but {out} is a folder.")
+    data = paired(genes, mirnas, covariates)
+    null = null_model(n_samples=data.n_samples, n_draws=n_draws, covariances=covariances, seed=seed)
+    among, pairs = (list(given) if isinstance(given, Iterator) else given for given in (among, pairs))
+    scope = {"min_cor": min_cor, "each_mirna": each_mirna, "among": among, "pairs": pairs}
+    step_a = Selection(**{"seed": seed, **(selection or {})})
+    pipeline = Pipeline(targets, step_a, scope, method, require_share(fdr, "fdr"))
+    return pipeline.run(data, null, out, executor=executor, progress=progress)
+
+
+@dataclass(frozen=True, repr=False)
+class Network:
+    """A ceRNA network, with what is needed to run its pipeline again."""
+
+    regulators: pd.DataFrame
+    n_tested: int
+    n_edges: int
+    null: NullModel
+    data: Expression
+    pipeline: "Pipeline"
+    stored: pd.DataFrame | Path = field(compare=False)
+
+    @cached_property
+    def edges(self) -> pd.DataFrame:
+        """The columns of `p_values`, and `mirnas`, the names of the shared miRNAs; best first."""
+        return self.best(self.n_edges)
+
+    def best(self, top: int) -> pd.DataFrame:
+        """Return the best edges, without holding the others."""
+        if isinstance(self.stored, Path):
+            from pyarrow.parquet import ParquetFile
+
+            _require_room(min(top, self.n_edges), f"Call .best(n), or read {self.stored} in parts.")
+            with ParquetFile(self.stored) as file:
+                table = file.schema_arrow.empty_table().to_pandas()
+                for batch in file.iter_batches(max(top, BATCH)):
+                    table = _best(pd.concat([table, batch.to_pandas()]) if len(table) else batch.to_pandas(), top)
+        else:
+            table = _best(self.stored, top)
+        table.attrs = {"n_samples": self.data.n_samples}
+        return table
+
+    def __repr__(self) -> str:
+        return (
+            f"ceRNA network: {self.n_edges:,} edges at FDR {self.pipeline.fdr:g} ({self.pipeline.method} rule) of "
+            f"{self.n_tested:,} pairs tested; {len(self.regulators):,} gene-miRNA pairs; {len(self.data.genes):,} samples"
+        )
+
+
+@dataclass(frozen=True)
+class Pipeline:
+    targets: Targets
+    selection: Selection
+    scope: dict
+    method: str
+    fdr: float
+
+    def run(self, data: Expression, null: NullModel, out: str | Path | None = None, **run: Any) -> Network:
+        regulators, scan, runner, tally = self.count(data, null, **run)
+        n_edges = tally.n_called(self.fdr)
+        tables = self.edges(scan, runner, tally)
+        if out is None:
+            _require_room(n_edges, "Pass out=<file>.parquet, or a lower fdr.")
+            stored: pd.DataFrame | Path = pd.concat(tables, ignore_index=True)
+        else:
+            stored = _stream(tables, Path(out))
+        return Network(regulators, int(tally.n_pairs.sum()), n_edges, null, data, self, stored)
+
+    def count(self, data: Expression, null: NullModel, **run: Any) -> tuple[pd.DataFrame, Scan, Runner, Tally]:
+        regulators = self.selection.apply(data, self.targets, **run)
+        scan, tally, undefined = Scan(data, regulators, **self.scope), Tally(null, self.method, self.fdr), 0
+        runner = Runner(scan, **run)
+        for n_pairs, parts, cells, steps in self._batches(scan, runner, tally, "Testing pairs"):
+            tally.add(n_pairs, cells, steps)
+            undefined += sum(part.n_undefined for part in parts)
+        warn_undefined(undefined)
+        return regulators, scan, runner, tally
+
+    def edges(self, scan: Scan, runner: Runner, tally: Tally) -> Iterator[pd.DataFrame]:
+        for _, parts, cells, steps in self._batches(scan, runner, tally, "Keeping edges"):
+            table = scan.table(parts).assign(**tally.p_values(cells, steps))
+            table = table[table.p_adj < self.fdr]
+            if not scan.each_mirna:
+                a, b = (table[end].cat.codes.to_numpy(np.int32) for end in ("gene_a", "gene_b"))
+                table = table.assign(mirnas=joined_names(scan.bits, a, b, scan.mirnas))
+            yield table
+
+    def _batches(self, scan: Scan, runner: Runner, tally: Tally, label: str) -> Iterator[tuple]:
+        """Yield the pairs counted in each cell, and those that may be edges, with their cells and steps."""
+        blocks, batch, size = [(tile, self.method, self.fdr) for tile in scan.tiles], [], 0
+        for done, result in enumerate(runner.map(_promising, blocks, label), 1):
+            batch.append(result)
+            size += len(result[2])
+            if size >= BATCH or done == len(blocks):
+                n_pairs, parts, cells, own = zip(*batch, strict=True)
+                cell, mscor = np.concatenate(cells), np.concatenate([part.column("mscor") for part in parts])
+                yield sum(n_pairs), list(parts), cell, tally.steps(cell, mscor, np.concatenate(own))
+                batch, size = [], 0
+
+
+def _promising(scan: Scan, block: tuple[Tile, str, float]) -> tuple[np.ndarray, Found, np.ndarray, np.ndarray]:
+    tile, method, fdr = block
+    found = scan.pairs(tile)
+    cells = cell_of(found.n_mirnas, found.column("cor"))
+    n_pairs = np.bincount(cells, minlength=len(CELLS))
+    if method == "sponge":
+        return n_pairs, found, cells, np.zeros(len(cells))
+    rows = np.flatnonzero(found.column("p_shared") <= fdr)
+    own = own_p(*(found.column(name)[rows] for name in ("mscor", "se", "p_shared")))
+    rows = rows[own <= fdr]
+    return n_pairs, found[rows], cells[rows], own[own <= fdr]
+
+
+def _best(table: pd.DataFrame, top: int) -> pd.DataFrame:
+    return table.iloc[np.lexsort((-table.mscor, table.p_value, table.p_adj))[:top]].reset_index(drop=True)
+
+
+def _require_room(n_edges: int, instead: str) -> None:
+    require_fit(40 * n_edges, f"A table of {n_edges:,} edges, with a sorted copy,", instead)
+
+
+def _stream(tables: Iterator[pd.DataFrame], path: Path) -> Path:
+    import pyarrow as pa
+    from pyarrow.parquet import ParquetWriter
+
+    parts = (pa.Table.from_pandas(table, preserve_index=False) for table in tables)
+    first = next(parts)
+    names = [name for name in ("gene_a", "gene_b", "mirna") if name in first.column_names]
+    with whole(path) as partial, ParquetWriter(partial, first.schema, use_dictionary=names) as writer:
+        writer.write_table(first)
+        for part in parts:
+            writer.write_table(part)
+    return path.resolve()

@@ -1,0 +1,169 @@
+"""Step A: which miRNAs regulate each gene."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from itertools import pairwise
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from scipy import sparse, special
+
+from ssnkit.blocks import Runner, one_blas_thread
+from ssnkit.checks import require_choice, require_share
+from ssnkit.columns import unit
+from ssnkit.covariates import annotation
+from ssnkit.errors import InputError
+from ssnkit.fdr import benjamini_hochberg
+from ssnkit.sponge import elastic_net
+from ssnkit.sponge.association import association_p
+from ssnkit.sponge.expression import Expression, paired
+from ssnkit.sponge.priors import Targets, candidates
+
+ALPHAS = tuple(step / 10 for step in range(11))
+
+
+def select_mirnas(
+    genes: Any,
+    mirnas: Any,
+    targets: Targets,
+    *,
+    method: str = "elastic_net",
+    threshold: float | None = -0.05,
+    direction: str | None = None,
+    alphas: Sequence[float] = ALPHAS,
+    folds: int | Sequence | pd.Series = 10,
+    f_test_fdr: float = 0.05,
+    min_variance: float = 0.0,
+    covariates: pd.DataFrame | pd.Series | None = None,
+    seed: int = 0,
+    executor: Any = None,
+    progress: bool = False,
+) -> pd.DataFrame:
+    """Return each gene's regulators: gene, mirna, coefficient, p_association.
+
+    `targets` is a prior (gene, mirna, score), a list of priors to be summed, or None for all miRNAs.
+    Each gene is regressed on its candidates by elastic net, at the α and λ of least cross-validated error.
+    `folds` is a count, or a label for each sample. Genes and miRNAs of variance below `min_variance` are left out.
+
+    Coefficients beyond `threshold` are kept, in the `direction` "negative", "positive" or "both" (by default, that of
+    the threshold's sign); `threshold=None` keeps all that are not zero. With `method="f_test"`, the nested F-test at
+    `f_test_fdr` takes the place of the threshold's size. `method="prior"` keeps all candidates, with no regression.
+    `p_association` tests the pair's rank correlation, allowing for the selection.
+    """
+    options = Selection(method, threshold, direction, alphas, folds, f_test_fdr, min_variance, seed)
+    return options.apply(paired(genes, mirnas, covariates), targets, executor=executor, progress=progress)
+
+
+@dataclass(frozen=True)
+class Selection:
+    """The options of step A."""
+
+    method: str = "elastic_net"
+    threshold: float | None = -0.05
+    direction: str | None = None
+    alphas: Sequence[float] = ALPHAS
+    folds: int | Sequence | pd.Series = 10
+    f_test_fdr: float = 0.05
+    min_variance: float = 0.0
+    seed: int = 0
+
+    def __post_init__(self) -> None:
+        require_choice(self.method, ("elastic_net", "f_test", "prior"), "method")
+        require_choice(self.direction, (None, "negative", "positive", "both"), "direction")
+        require_share(self.f_test_fdr, "f_test_fdr")
+        if not len(self.alphas) or not all(0 <= alpha <= 1 for alpha in self.alphas):
+            raise InputError(f"alphas must be a list of numbers from 0 to 1, not {self.alphas}.")
+
+    def apply(self, data: Expression, targets: Targets, **run: Any) -> pd.DataFrame:
+        data = Expression(*(self._varying(table) for table in (data.genes, data.mirnas)), data.basis)
+        prior = candidates(targets, data.genes.columns, data.mirnas.columns)
+        genes, mirnas = np.repeat(np.arange(prior.shape[0]), np.diff(prior.indptr)), prior.indices
+        columns = {}
+        if self.method != "prior":
+            coefficients, p_adj = self._regress(data, prior, run)
+            kept = self._passes(coefficients) & (p_adj < self.f_test_fdr)
+            genes, mirnas, columns["coefficient"] = genes[kept], mirnas[kept], coefficients[kept]
+            if self.method == "f_test":
+                columns["p_adj"] = p_adj[kept]
+        columns["p_association"] = association_p(data, genes, mirnas, prior.nnz / max(len(genes), 1))
+        table = pd.DataFrame({"gene": data.genes.columns[genes], "mirna": data.mirnas.columns[mirnas], **columns})
+        table.attrs["n_candidates"] = prior.nnz
+        return table
+
+    def _varying(self, table: pd.DataFrame) -> pd.DataFrame:
+        if self.min_variance <= 0:
+            return table
+        if not (kept := table.var() >= self.min_variance).any():
+            raise InputError(
+                f"min_variance={self.min_variance} leaves nothing; the largest is {table.var().max():.3g}."
+            )
+        return table.loc[:, kept]
+
+    def _passes(self, coefficients: np.ndarray) -> np.ndarray:
+        direction = self.direction or ("both" if self.threshold is None else "positive" if self.threshold > 0 else None)
+        size = {"both": np.abs(coefficients), "positive": coefficients}.get(str(direction), -coefficients)
+        return size > (0 if self.method == "f_test" else abs(self.threshold or 0))
+
+    def _regress(self, data: Expression, prior: sparse.csr_array, run: dict) -> tuple[np.ndarray, np.ndarray]:
+        """Return a coefficient for every candidate, and its F-test's adjusted p (0 if there is no such test)."""
+        used, places = np.unique(prior.indices, return_inverse=True)
+        x, y, counts = data.mirnas.to_numpy()[:, used], data.genes.to_numpy(), np.diff(prior.indptr)
+        with one_blas_thread():
+            folds = elastic_net.prepare(unit(x) * np.sqrt(len(x)), self._fold_of_sample(data.genes.index))
+        profiles = np.ascontiguousarray(unit(y).T) * np.sqrt(len(y))
+        job = _Job(folds, profiles, prior.indptr, places, np.array(self.alphas, float), self.method, data.n_samples)
+        # Blocks of even cost, each well under a second, so that an interrupt is prompt.
+        cuts = np.flatnonzero(np.diff(np.cumsum(np.where(counts, counts**2 + 400, 0)) // 40_000)) + 1
+        blocks = list(pairwise([0, *cuts, len(counts)]))
+        scaled, p_adj = np.hstack(list(Runner(job, **run).map(_Job.fit, blocks, "Selecting miRNAs")))
+        return scaled * np.repeat(y.std(axis=0), counts) / x.std(axis=0)[places], p_adj
+
+    def _fold_of_sample(self, samples: pd.Index) -> np.ndarray:
+        if isinstance(self.folds, int | np.integer):
+            if not 3 <= self.folds <= len(samples):
+                raise InputError(f"folds must be from 3 to the number of samples, {len(samples)}; not {self.folds}.")
+            # Dealt by name, so that the order of the samples does not matter.
+            dealt = np.random.default_rng(self.seed).permutation(len(samples)) % self.folds
+            return dealt[np.argsort(np.argsort(samples.astype(str)))]
+        labels = (
+            annotation(self.folds, samples, "folds").iloc[:, 0] if isinstance(self.folds, pd.Series) else self.folds
+        )
+        codes = pd.factorize(np.asarray(labels))[0]
+        if len(codes) != len(samples) or codes.max() < 2 or codes.min() < 0:
+            raise InputError(f"folds must give each of the {len(samples)} samples one of at least 3 labels.")
+        return codes
+
+
+@dataclass(frozen=True)
+class _Job:
+    folds: elastic_net.Folds
+    genes: np.ndarray
+    starts: np.ndarray
+    mirnas: np.ndarray
+    alphas: np.ndarray
+    method: str
+    n_samples: int
+
+    def fit(self, block: tuple[int, int]) -> np.ndarray:
+        first = self.starts[block[0]]
+        found = np.zeros((2, self.starts[block[1]] - first))
+        for gene in range(*block):
+            start, stop = self.starts[gene : gene + 2]
+            if stop > start:
+                mirnas, own = self.mirnas[start:stop], found[:, start - first : stop - first]
+                own[0] = elastic_net.fit(self.folds, self.genes[gene], mirnas, self.alphas)
+                if self.method == "f_test" and (chosen := own[0] != 0).any():
+                    own[1, chosen] = _nested_f_test(self.folds.x[mirnas[chosen]], self.genes[gene], self.n_samples)
+        return found
+
+
+def _nested_f_test(x: np.ndarray, y: np.ndarray, n_samples: int) -> np.ndarray:
+    """Return BH-adjusted p-values for dropping each row of x from the least-squares fit."""
+    df = n_samples - len(x) - 1
+    if df < 1:
+        return np.ones(len(x))
+    inverse = np.linalg.inv(x @ x.T + 1e-9 * np.eye(len(x)))  # a miRNA that others replace gets F = 0
+    slopes = inverse @ (x @ y)
+    variance = max(((y - slopes @ x) ** 2).sum() / df, 1e-300)
+    return benjamini_hochberg(special.fdtrc(1, df, slopes**2 / inverse.diagonal() / variance))

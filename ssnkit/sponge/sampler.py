@@ -1,0 +1,101 @@
+"""Exact draws of the sample mscor, at a cost that depends on neither the samples nor the miRNAs."""
+
+from typing import Any
+
+import numpy as np
+from numba import njit
+
+from ssnkit.blocks import Runner, slices
+from ssnkit.checks import require_fit
+from ssnkit.errors import InputError
+
+BLOCK = 2**15
+
+
+def null_mscor(covariances: Any, *, n_samples: int, n_draws: int, seed: Any = 0, **run: Any) -> np.ndarray:
+    """Return `n_draws` values of mscor in cohorts of `n_samples`, from the covariance matrices (genes first) in turn.
+
+    mscor sees a matrix only through the genes' explained and residual 2 x 2 covariances, H and Σ. The residual
+    cross-products are E ~ Wishart(N − 1 − m, Σ). With TᵀT ~ Wishart(N − 1, H) and T̃ = T + N(0, Σ) noise,
+    the total ones are T̃ᵀT̃ + Wishart(m − 2, Σ) + E.
+    """
+    matrices = np.asarray(covariances, dtype=float)
+    matrices = matrices[None] if matrices.ndim == 2 else matrices
+    if matrices.ndim != 3 or not len(matrices) or not matrices.shape[1] == matrices.shape[2] >= 3:
+        raise InputError(f"Covariance matrices must have the shape (k, m + 2, m + 2), not {matrices.shape}.")
+    m = matrices.shape[1] - 2
+    if n_samples < m + 3 or n_draws < 1:
+        raise InputError(f"With {m} miRNAs, n_samples must be at least {m + 3}, and n_draws at least 1.")
+    require_fit(n_draws, f"{n_draws:,} draws", "Ask for fewer.")
+    parts = slices(n_draws, BLOCK)
+    blocks = list(zip(parts, np.random.SeedSequence(seed).spawn(len(parts)), strict=True))
+    return np.concatenate(list(Runner((_factors(matrices), int(n_samples), m), **run).map(_draw, blocks, "Null draws")))
+
+
+def _factors(matrices: np.ndarray) -> np.ndarray:
+    """Return each matrix's lower Cholesky factors of H and of Σ, as (l11, l21, l22) twice."""
+    try:
+        if not np.allclose(matrices, matrices.mT):
+            raise np.linalg.LinAlgError
+        whitened = np.linalg.solve(np.linalg.cholesky(matrices[:, 2:, 2:]), matrices[:, 2:, :2])
+        explained = whitened.mT @ whitened
+        residual = np.linalg.cholesky(matrices[:, :2, :2] - explained)
+    except np.linalg.LinAlgError:
+        raise InputError("Covariance matrices must be symmetric and positive definite.") from None
+    first = np.sqrt(explained[:, 0, 0])
+    below = explained[:, 0, 1] / np.where(first > 0, first, np.inf)
+    second = np.sqrt(np.maximum(explained[:, 1, 1] - below**2, 0))
+    if matrices.shape[1] == 3:  # one miRNA gives H rank one, and T a single row
+        below, second = np.where(first > 0, below, second), 0 * second
+    return np.column_stack([first, below, second, residual[:, 0, 0], residual[:, 1, 0], residual[:, 1, 1]])
+
+
+def _draw(data: tuple[np.ndarray, int, int], block: tuple[slice, np.random.SeedSequence]) -> np.ndarray:
+    (factors, n, m), (part, seed) = data, block
+    rng, count = np.random.Generator(np.random.SFC64(seed)), part.stop - part.start
+    # Bartlett's factor of Wishart(df) has √χ²(df) and √χ²(df − 1) on its diagonal, and a normal below.
+    degrees = [n - 1 - m, n - 2 - m, n - 1, (n - 2) * (m > 1), m - 2, m - 3]
+    chi, normal = np.zeros((6, count)), np.zeros((7, count))
+    for row, df in zip(chi, degrees, strict=True):
+        if df > 0:
+            _chi(rng, df, row)
+    _normal(rng, normal[: 3 if m == 1 else 6 if m == 2 else 7].reshape(-1))
+    return _mscor(np.ascontiguousarray(factors[np.arange(part.start, part.stop) % len(factors)].T), chi, normal)
+
+
+@njit(cache=True, nogil=True)
+def _chi(rng: np.random.Generator, df: int, out: np.ndarray) -> None:
+    for i in range(len(out)):
+        out[i] = abs(rng.standard_normal()) if df == 1 else np.sqrt(2 * rng.standard_gamma(df / 2))
+
+
+@njit(cache=True, nogil=True)
+def _normal(rng: np.random.Generator, out: np.ndarray) -> None:
+    for i in range(len(out)):
+        out[i] = rng.standard_normal()
+
+
+@njit(cache=True, nogil=True, error_model="numpy")
+def _mscor(factors: np.ndarray, chi: np.ndarray, normal: np.ndarray) -> np.ndarray:
+    """Each step adds the cross-products of two rows, (x1, y1) and (x2, y2)."""
+    draws = np.empty(chi.shape[1])
+    for i in range(len(draws)):
+        h11, h21, h22, s11, s21, s22 = (
+            factors[0, i],
+            factors[1, i],
+            factors[2, i],
+            factors[3, i],
+            factors[4, i],
+            factors[5, i],
+        )
+        x1, y1, y2 = s11 * chi[0, i], s21 * chi[0, i] + s22 * normal[0, i], s22 * chi[1, i]
+        xx, xy, yy = x1 * x1, x1 * y1, y1 * y1 + y2 * y2
+        pcor = xy / np.sqrt(xx * yy)
+        x1 = h11 * chi[2, i] + s11 * normal[1, i]
+        y1 = h21 * chi[2, i] + h22 * normal[3, i] + s21 * normal[1, i] + s22 * normal[2, i]
+        x2, y2 = s11 * normal[4, i], h22 * chi[3, i] + s21 * normal[4, i] + s22 * normal[5, i]
+        xx, xy, yy = xx + x1 * x1 + x2 * x2, xy + x1 * y1 + x2 * y2, yy + y1 * y1 + y2 * y2
+        x1, y1, y2 = s11 * chi[4, i], s21 * chi[4, i] + s22 * normal[6, i], s22 * chi[5, i]
+        xx, xy, yy = xx + x1 * x1, xy + x1 * y1, yy + y1 * y1 + y2 * y2
+        draws[i] = xy / np.sqrt(xx * yy) - pcor
+    return draws

@@ -1,0 +1,37 @@
+"""Which miRNAs two genes share."""
+
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from ssnkit.checks import require_columns
+from ssnkit.networks.layout import pair_labels
+from ssnkit.sponge.mscor import list_shared
+
+
+def shared_mirnas(pairs: Any, regulators: pd.DataFrame) -> pd.Series:
+    """Return the names of each pair's shared miRNAs, joined by ", ". It aligns with a table of pairs."""
+    require_columns(regulators, ["gene", "mirna"], "The table of regulators")
+    (rows, genes), (columns, mirnas) = (pd.factorize(regulators[name].to_numpy()) for name in ("gene", "mirna"))
+    bits = as_bits(rows, columns, len(genes) + 1, len(mirnas))  # unknown genes, at -1, find the empty last row
+    a, b = (pd.Index(genes).get_indexer(end).astype(np.int32) for end in pair_labels(pairs))
+    index = pairs.index if isinstance(pairs, pd.DataFrame) else None
+    return pd.Series(joined_names(bits, a, b, pd.Index(mirnas)), index=index, name="mirnas")
+
+
+def joined_names(bits: np.ndarray, a: np.ndarray, b: np.ndarray, mirnas: pd.Index) -> Any:
+    import pyarrow as pa
+    import pyarrow.compute as pc
+
+    starts, places = list_shared(bits, a, b)
+    names = pa.array(list(map(str, mirnas)), pa.large_string()).take(places)
+    joined = pc.binary_join(pa.LargeListArray.from_arrays(starts, names), pa.scalar(", ", pa.large_string()))
+    return pd.arrays.ArrowStringArray(joined)
+
+
+def as_bits(genes: np.ndarray, mirnas: np.ndarray, n_genes: int, n_mirnas: int) -> np.ndarray:
+    """Return genes x words, with a bit set for each (gene, miRNA) pair."""
+    bits = np.zeros((n_genes, n_mirnas // 64 + 1), dtype=np.uint64)
+    np.bitwise_or.at(bits, (genes, mirnas // 64), np.uint64(1) << (mirnas % 64).astype(np.uint64))
+    return bits
