@@ -28,6 +28,11 @@ def to_igraph(edges: pd.DataFrame) -> "igraph.Graph":
     return igraph.Graph(len(genes), pairs, vertex_attrs={"name": list(genes)}, edge_attrs=attributes)
 
 
+def partners(edges: pd.DataFrame, gene: object) -> list:
+    """Return the genes that the edges join to this one."""
+    return [*edges.gene_b[edges.gene_a == gene], *edges.gene_a[edges.gene_b == gene]]
+
+
 def node_centralities(edges: pd.DataFrame, *, weight: str | None = None, seed: int = 0) -> pd.DataFrame:
     """Return each gene's degree, eigenvector centrality (at most 1), betweenness and PageRank.
 

@@ -1,10 +1,12 @@
 """The moderated linear model of every edge of a set of networks, evaluated tile by tile."""
 
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 
 import numpy as np
 
 from ssnkit.blocks import Runner
+from ssnkit.columns import residuals
 from ssnkit.differential import histogram
 from ssnkit.differential.design import Design
 from ssnkit.differential.moderated import Moderated, residual_variances
@@ -37,8 +39,23 @@ class EdgeModel:
             return self.moderated.statistic(sums, squares)
         design = self.moderated.design
         tested = design.basis[:, -design.n_tested :] if tested is None else tested
-        covariance = (tested.T * self.sample_variances) @ tested
+        covariance = (tested.T * self.sample_variances) @ tested + 1e-12 * np.eye(design.n_tested)
         return self.moderated.statistic(sums, squares, np.linalg.inv(np.linalg.cholesky(covariance)))
+
+    def permuted(self, moments: Callable, orders: list) -> Iterator[np.ndarray]:
+        """Yield the statistic for each order of the samples (None is the real one), by Freedman and Lane (1983).
+
+        Permuting the weights' residuals is the same as projecting the weights on permuted columns,
+        so one call of `moments(basis, blocks)` serves all orders.
+        """
+        design = self.moderated.design
+        nuisance = design.basis[:, : -design.n_tested]
+        moved = [residuals(design.basis[slice(None) if order is None else order, 1:], nuisance) for order in orders]
+        sums, squares = moments(np.hstack([nuisance, *moved]), design.blocks)
+        fixed, sums = np.split(sums, [nuisance.shape[1]])
+        squares = squares - np.einsum("ke,ke->e", fixed, fixed)
+        for own, columns in zip(np.split(sums, len(orders)), moved, strict=True):
+            yield self.statistic(own, squares, columns[:, -design.n_tested :])
 
 
 def limma_model(data: EdgeData, pilot: Pairs, runner: Runner) -> EdgeModel:
@@ -52,7 +69,7 @@ def limma_model(data: EdgeData, pilot: Pairs, runner: Runner) -> EdgeModel:
         small.append(own_small)
     floor = variance_floor(guess * histogram.median(counts) / histogram.MIDDLE)
     moments += log_moments(np.maximum(np.concatenate(small), floor))
-    return EdgeModel(Moderated(design, fit_prior(moments, design.df), layout.n_edges))
+    return EdgeModel(Moderated(design, fit_prior(moments, design.df), design.df * layout.n_edges))
 
 
 def rewiring_model(data: EdgeData, pilot: Pairs) -> EdgeModel:
@@ -67,7 +84,9 @@ def rewiring_model(data: EdgeData, pilot: Pairs) -> EdgeModel:
     prior = fit_prior(log_moments(variances), design.df)
     relative = squared @ (1 / variances) / np.maximum(1 - design.leverage, 1e-9)
     even = 5  # edges' worth of belief in equal variances, for very small networks
-    return EdgeModel(Moderated(design, prior, data.nets.layout.n_edges), (relative + even) / (len(variances) + even))
+    # A correlation from n samples has longer tails than the normal, however well its variance is known.
+    most_df = min(design.df * data.nets.layout.n_edges, 6 * np.bincount(design.groups).min())
+    return EdgeModel(Moderated(design, prior, most_df), (relative + even) / (len(variances) + even))
 
 
 def _variances(data: EdgeData, block: tuple[Tile, float]) -> tuple[np.ndarray, np.ndarray, np.ndarray]:

@@ -11,7 +11,9 @@ from ssnkit.checks import require_choice, require_fit, require_share
 from ssnkit.differential import histogram
 from ssnkit.differential.design import make_design
 from ssnkit.differential.edge_model import PILOT_EDGES, EdgeData, EdgeModel, limma_model, rewiring_model
+from ssnkit.differential.fisher_z import FisherNetworks
 from ssnkit.differential.rewiring import Rewiring
+from ssnkit.differential.tails import with_permuted_tails
 from ssnkit.errors import InputError
 from ssnkit.fdr import adjusted_from_ranks
 from ssnkit.networks.base import SampleNetworks
@@ -69,11 +71,12 @@ class EdgeTest:
             tested = self.rewiring.networks() if self.rewiring else nets.select(self.design.samples)
             self.data = EdgeData(tested, self.design)
             self.runner = Runner(self.data, **run)
-            self.model = (
-                rewiring_model(self.data, self.pilot)
-                if self.rewiring
-                else limma_model(self.data, self.pilot, self.runner)
-            )
+            if self.rewiring is None:
+                self.model = limma_model(self.data, self.pilot, self.runner)
+            else:
+                self.model = rewiring_model(self.data, self.pilot)
+                if not isinstance(tested, FisherNetworks):
+                    self.model = with_permuted_tails(self.model, self.data, self.rewiring, self.pilot, seed)
 
     def best(self, top: int, level: float) -> pd.DataFrame:
         """Return the best edges. Their BH adjustment sees the rest through the histogram."""

@@ -1,6 +1,6 @@
 """The moderated t and F of limma (Smyth 2004), from each feature's projections and sum of squares."""
 
-from collections.abc import Hashable, Sequence
+from collections.abc import Callable, Hashable, Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -38,7 +38,7 @@ def moderated_t(
     mean = values.mean(axis=0)
     sums, squares = table_moments(values - mean, design.basis, design.blocks)
     variances = residual_variances(sums, squares, design)
-    model = Moderated(design, fit_prior(log_moments(floored(variances)), design.df), len(variances))
+    model = Moderated(design, fit_prior(log_moments(floored(variances)), design.df), design.df * len(variances))
     result = model.table(sums, model.statistic(sums, squares)).assign(mean=mean).set_axis(table.columns)
     result["p_adj"] = benjamini_hochberg(result.p_value.to_numpy())
     result.attrs = model.attrs
@@ -55,11 +55,13 @@ class Moderated:
 
     design: Design
     prior: Prior
-    n_features: int
+    most_df: float
+    tails: tuple[Callable[[np.ndarray], np.ndarray], ...] = ()
+    """Maps from nominal p-values to ones found by permutation; the largest counts."""
 
     @property
     def df(self) -> float:
-        return min(self.design.df + self.prior.df, self.design.df * self.n_features)
+        return min(self.design.df + self.prior.df, self.most_df)
 
     @property
     def attrs(self) -> dict:
@@ -74,7 +76,8 @@ class Moderated:
         return np.einsum("ke,ke->e", tested, tested) / (len(tested) * variances + 1e-300)
 
     def p_values(self, f: np.ndarray) -> np.ndarray:
-        return special.fdtrc(self.design.n_tested, self.df, f)
+        p_values = special.fdtrc(self.design.n_tested, self.df, f)
+        return np.max([p_values, *(tail(p_values) for tail in self.tails)], axis=0)
 
     def table(self, sums: np.ndarray, f: np.ndarray) -> pd.DataFrame:
         design = self.design

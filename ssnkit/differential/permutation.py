@@ -2,6 +2,7 @@
 
 from collections.abc import Collection, Hashable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -9,7 +10,6 @@ import pandas as pd
 from numba import njit
 
 from ssnkit.blocks import Runner, slices
-from ssnkit.columns import residuals
 from ssnkit.differential import histogram
 from ssnkit.differential.edge_model import EdgeData, EdgeModel, rewiring_model
 from ssnkit.differential.edges import EdgeTest
@@ -149,18 +149,10 @@ class _Job:
                 yield place, ends, model.statistic(*data.moments(tile))
 
     def _projected(self, orders: list, tiles: list[Tile]) -> Iterator[tuple[int, Pairs, np.ndarray]]:
-        """Permuting the residuals of the weights is the same as projecting the weights on permuted columns."""
-        design = self.data.design
-        nuisance, width = design.basis[:, : -design.n_tested], design.basis.shape[1] - 1
-        moved = [residuals(design.basis[slice(None) if order is None else order, 1:], nuisance) for order in orders]
-        basis = np.hstack([nuisance, *moved])
         for tile in tiles:
-            (sums, squares), ends = self.data.nets.moments(tile, basis, design.blocks), tile.pairs()
-            fixed, sums = np.split(sums, [nuisance.shape[1]])
-            squares = squares - np.einsum("ke,ke->e", fixed, fixed)
-            for place, columns in enumerate(moved):
-                own = sums[place * width : (place + 1) * width]
-                yield place, ends, self.model.statistic(own, squares, columns[:, -design.n_tested :])
+            ends = tile.pairs()
+            for place, f in enumerate(self.model.permuted(partial(self.data.nets.moments, tile), orders)):
+                yield place, ends, f
 
 
 @njit(cache=True, nogil=True)

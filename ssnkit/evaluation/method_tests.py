@@ -5,6 +5,7 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
+from scipy import special
 
 import ssnkit
 from ssnkit import sponge
@@ -19,7 +20,7 @@ COEXPRESSION = [method for method in METHODS if method != "panda"]
 HARD_COHORTS = {
     name: COHORTS[name]
     for name in ("34 + 19, Gaussian", "60 + 15, both, with modules", "100 + 20, heavy-tailed", "36 + 9, counts")
-} | {"150 + 20, log-normal": {"sizes": (150, 20), "distribution": "log-normal", "module_cor": 0.5}}
+} | {"150 + 20, log-normal": {"sizes": (150, 20), "distribution": "log-normal", "module_cor": 0.5}, "100 + 15, tight modules": {"sizes": (100, 15), "module_cor": 0.9}}
 
 
 def method_trial(*, seed: int, methods: tuple[str, ...] = (*METHODS, "mscor"), **options: Any) -> Outcome:
@@ -76,7 +77,7 @@ def _patients(
 def accuracy(*, n_samples: int, seed: int, **options: Any) -> pd.DataFrame:
     """Score each method against the true networks of one simulated cohort, beside the cohort's own correlations.
 
-    `accuracy` is a network's correlation with the truth. `specific` is the same for the departures from the cohort's
+    `accuracy` is a network's correlation with the truth. `specificity` is the same for the departures from the cohort's
     mean network, and `identified` is the share of samples whose departure is closest to their own true one.
     """
     genes, networks = simulate_individuals(n_samples=n_samples + 100, seed=seed, **options)
@@ -94,10 +95,18 @@ def accuracy(*, n_samples: int, seed: int, **options: Any) -> pd.DataFrame:
         )
     shared = (unit(genes.corr().to_numpy()[a, b, None]) * unit(truth.T)).sum(axis=0).mean()
     rows["One network for all"] = shared, 0.0, 1 / n_samples  # it has no departures, so it can only guess
-    return pd.DataFrame.from_dict(rows, "index", columns=["accuracy", "specific", "identified"]).rename_axis("method")
+    return pd.DataFrame.from_dict(rows, "index", columns=["accuracy", "specificity", "identified"]).rename_axis("method")
 
 
 def agreement(networks: Mapping[str, SampleNetworks], samples: pd.Index) -> pd.DataFrame:
     """Correlate the methods' weights for these samples, once each edge's mean is taken away."""
     departures = {name: centred(nets.select(samples).edges().to_numpy()).ravel() for name, nets in networks.items()}
     return pd.DataFrame(departures).corr()
+
+
+def ssn_tails(*, n_reference: int = 50, seed: int = 0) -> pd.DataFrame:
+    """Return the share of SSN's z-scores past two-sided normal thresholds, in samples like those of the reference."""
+    genes = simulate_rewiring(sizes=(n_reference + 100,), n_genes=60, n_pairs=0, module_cor=0.5, seed=seed).genes
+    nets, levels = ssnkit.ssn(genes.iloc[n_reference:], reference=genes.iloc[:n_reference]), np.array([0.05, 0.01, 0.001])
+    z = np.abs([nets.scores(name).to_numpy()[np.triu_indices(60, 1)] for name in nets.samples])
+    return pd.DataFrame({"nominal p": levels, "share called": [(z > limit).mean() for limit in -special.ndtri(levels / 2)]})

@@ -1,5 +1,6 @@
 """Users' files in, results out."""
 
+from ssnkit.io.edges import read_edges
 from ssnkit.io.export import to_anndata, to_lionessr, to_sponge
 from ssnkit.io.expression import read_expression
 from ssnkit.io.gene_sets import go_processes, read_gmt
@@ -23,6 +24,7 @@ __all__ = [
     "match_genes",
     "match_labels",
     "match_samples",
+    "read_edges",
     "read_expression",
     "read_families",
     "read_gmt",

@@ -13,21 +13,33 @@ from ssnkit.plot.canvas import DIVERGING, GREY, SEQUENTIAL, axes, name_axes, not
 
 
 def heatmap(
-    frame: pd.DataFrame, *, label: str, center: float | None = None, annotate: bool = False, ax: Axes | None = None
+    frame: pd.DataFrame,
+    *,
+    label: str,
+    center: float | None = None,
+    limits: tuple[float, float] | None = None,
+    annotate: bool = False,
+    ax: Axes | None = None,
 ) -> Axes:
-    """Draw a table as it stands: blue to red around `center` if one is given. `annotate` prints the values."""
+    """Draw a table as it stands: blue to red around `center` if one is given. `annotate` prints the values.
+
+    `limits` fix the ends of the colour scale.
+    """
     ax = axes(ax)
     if frame.empty:
         return nothing(ax)
     values = frame.to_numpy(dtype=float)
     colours = {"cmap": SEQUENTIAL} if center is None else {"cmap": DIVERGING, "norm": CenteredNorm(center)}
     image = ax.imshow(values, aspect="auto", interpolation="nearest", **colours)  # type: ignore[arg-type]
+    if limits:
+        image.set_clim(limits)
     canvas.colour_bar(ax, image, label)
     if annotate:
+        digits = 3 if limits and limits[1] < 0.5 else 2
         for row, column in np.argwhere(np.isfinite(values)):
             value = values[row, column]
             ink = "black" if relative_luminance(image.cmap(image.norm(value))) > 0.3 else "white"
-            text = f"{value:.0f}" if value == round(value) or abs(value) >= 10 else f"{value:.2f}"
+            text = f"{value:.0f}" if value == round(value) or abs(value) >= 10 else f"{value:.{digits}f}"
             ax.text(column, row, text, ha="center", va="center", color=ink, fontsize="small")
     _name_features(ax, frame.index)
     fits = frame.shape[1] <= ax.bbox.width / ax.figure.dpi * 6

@@ -77,7 +77,7 @@ class ExpressionInputs(Parameters):
         return [*super().shipped_data(), *([self.cohort] if self.cohort in FILES else [])]
 
     def paths(self) -> list[str]:
-        return [*super().paths(), *_files(self.genes, *listed(self.samples), self.gene_map)]
+        return [*super().paths(), *files(self.genes, *listed(self.samples), self.gene_map)]
 
 
 class CernaInputs(ExpressionInputs):
@@ -120,7 +120,7 @@ class CernaInputs(ExpressionInputs):
 
     def paths(self) -> list[str]:
         own = [name for name in self.priors() if name not in (*SHIPPED_PRIORS, "none")]
-        return [*super().paths(), *_files(self.mirnas, *own, self.families, self.mirna_map)]
+        return [*super().paths(), *files(self.mirnas, *own, self.families, self.mirna_map)]
 
 
 def no_prior() -> InputError:
@@ -131,5 +131,5 @@ def listed(names: str | list[str] | None) -> list[str]:
     return [names] if isinstance(names, str) else list(dict.fromkeys(names or []))
 
 
-def _files(*names: str | None) -> list[str]:
+def files(*names: str | None) -> list[str]:
     return [name if (file := File.named(name)).part is None else str(file.path) for name in names if name]

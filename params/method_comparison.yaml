@@ -1,0 +1,2 @@
+notebook: comparison
+cohort: osteosarcoma

@@ -1,0 +1,2 @@
+notebook: calibration
+repeats: 400

@@ -1,0 +1,24 @@
+"""Lists of weighted edges, such as PANDA's motif and interaction tables."""
+
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+
+from ssnkit.errors import InputError, examples
+from ssnkit.io.files import reading
+from ssnkit.io.numbers import NUMBER, to_numbers
+from ssnkit.io.tables import read_cells
+
+
+def read_edges(path: str | Path, *, decimal: str | None = None) -> pd.DataFrame:
+    """Read three columns, with or without a header, as source, target and weight."""
+    with reading(path) as file:
+        cells = read_cells(file)
+        if cells.shape[1] != 3:
+            raise InputError(f"It must have three columns (two names and a weight), not: {examples(cells.columns)}.")
+        if NUMBER.fullmatch(cells.columns[2]):  # the first edge, not a header
+            cells = pd.DataFrame(np.vstack([cells.columns, cells.to_numpy(dtype=object)]))
+        cells = cells.set_axis(["source", "target", "weight"], axis=1)
+        weights = to_numbers(cells[["weight"]].set_axis(cells.source + " / " + cells.target), decimal)
+    return cells.assign(weight=weights[:, 0])

@@ -1,0 +1,1 @@
+"""Each shipped notebook's parameters, in a module of the notebook's name."""
