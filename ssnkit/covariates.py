@@ -5,7 +5,7 @@ import pandas as pd
 
 from ssnkit.checks import require_unique
 from ssnkit.columns import lengths, residuals
-from ssnkit.errors import InputError, examples
+from ssnkit.errors import InputError, examples, warn
 
 
 def annotation(table: pd.DataFrame | pd.Series, samples: pd.Index, what: str) -> pd.DataFrame:
@@ -59,7 +59,11 @@ def covariate_terms(covariates: pd.DataFrame | pd.Series | None, samples: pd.Ind
     """The intercept, then each covariate's columns."""
     terms = {"(intercept)": np.ones((len(samples), 1))}
     if covariates is not None:
-        terms |= {str(name): model_columns(c) for name, c in annotation(covariates, samples, "covariates").items()}
+        for name, column in annotation(covariates, samples, "covariates").items():
+            if column.nunique() > 1:
+                terms[str(name)] = model_columns(column)
+            else:
+                warn(f"{name!r} is the same in every sample, so there is nothing to adjust for.")
     return terms
 
 

@@ -86,11 +86,14 @@ def _sources(graph: "igraph.Graph", weight: str | None, seed: int) -> tuple[list
 
 
 def _eigenvector(graph: "igraph.Graph", strengths: list | None) -> np.ndarray:
-    """The leading eigenvector from a fixed start, where igraph's random start breaks ties between components."""
+    """The leading eigenvector. Where components tie, igraph's is a random mix; ours is the mix nearest to even."""
     n = graph.vcount()
     if n == 0:
         return np.empty(0)
     a, b = np.array(graph.get_edgelist()).T
     upper = sparse.csr_array((np.ones(len(a)) if strengths is None else strengths, (a, b)), shape=(n, n))
     vector = np.abs(sparse.linalg.eigsh(upper + upper.T, k=1, which="LA", v0=np.ones(n))[1][:, 0])
+    component = np.array(graph.connected_components().membership)
+    total, squares = np.bincount(component, vector), np.bincount(component, vector**2)
+    vector *= np.divide(total, squares, out=np.zeros(len(total)), where=squares > 1e-16)[component]
     return (vector / vector.max()).round(12)

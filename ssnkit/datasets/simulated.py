@@ -24,16 +24,16 @@ def simulated_cerna() -> Cohort:
 
 
 def simulated_subtypes() -> Cohort:
-    """Three subtypes of 120 samples, each with its own shift in two miRNAs and their targets.
+    """Three subtypes of 120 samples, each with its own shift in one miRNA and its targets.
 
     In subtype C one miRNA is nearly constant, so its targets no longer move together: the planted edges.
     """
     model = simulate_regulation(n_genes=240, n_mirnas=12, n_candidates=4, n_regulators=1, regulated=0.8, explained=0.6)
     cohort, subtype = model.cohort(360), np.resize(["A", "B", "C"], 360)
     assert cohort.mirnas is not None
-    silent, *shifted = np.argsort(-(model.effects != 0).sum(axis=0), kind="stable")[3:10]
+    *shifted, silent = np.argsort(-(model.effects != 0).sum(axis=0), kind="stable")[:4]
     change = np.zeros(cohort.mirnas.shape)
-    change[:, shifted] = 1.2 * (subtype[:, None] == np.repeat(["A", "B", "C"], 2))
+    change[:, shifted] = 2.0 * (subtype[:, None] == np.array(["A", "B", "C"]))
     change[:, silent] = -0.9 * cohort.mirnas.iloc[:, silent] * (subtype == "C")
     pairs, lost = model.cerna_pairs(), cohort.genes.columns[model.effects.toarray()[:, silent] != 0]
     return replace(

@@ -59,7 +59,7 @@ class EdgeModel:
 
 
 def limma_model(data: EdgeData, pilot: Pairs, runner: Runner) -> EdgeModel:
-    """Fit the prior to all edges. Its floor needs their median, so the few variances that it may touch are set aside."""
+    """Fit the prior to all edges. Its floor needs their median, so the variances that it may touch are set aside."""
     design, layout = data.design, data.nets.layout
     guess = float(np.median((design.residuals(data.nets.weights(*pilot)) ** 2).sum(axis=0) / design.df)) or 1.0
     moments, counts, small = np.zeros(4), np.zeros(histogram.BINS, dtype=np.int64), []

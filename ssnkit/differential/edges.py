@@ -29,6 +29,7 @@ def differential_edges(
     blocks: pd.Series | None = None,
     top: int | None = None,
     fdr: float | None = None,
+    level: float = 0.05,
     method: str = "rewiring",
     seed: int = 0,
     executor: Any = None,
@@ -37,7 +38,7 @@ def differential_edges(
     """Test every edge, and return the best first: gene_a, gene_b, effect, mean, t, p_value, p_adj.
 
     Returns the `top` best (1,000 if neither is given), or all with p_adj < `fdr`, or with both at most `top` of those.
-    `.attrs` has `n_tested`, and `n_called` at `fdr` (else at 0.05). The design is as in `moderated_t`.
+    `.attrs` has `n_tested`, and `n_called` at `fdr` (else at `level`). The design is as in `moderated_t`.
 
     `method="rewiring"` asks whether co-expression differs, whatever the genes' means, spreads and distributions do.
     For Pearson networks its effect and mean are on the scale of Fisher's z; a continuous outcome enters by rank, from
@@ -48,7 +49,7 @@ def differential_edges(
     design = {"contrast": contrast, "covariates": covariates, "blocks": blocks}
     test = EdgeTest(nets, outcome, design, method, seed, executor=executor, progress=progress)
     if fdr is None:
-        return test.best(1000 if top is None else top, 0.05)
+        return test.best(1000 if top is None else top, require_share(level, "level"))
     table = test.best(10_000 if top is None else top, fdr)
     if top is None and table.attrs["n_called"] > len(table):
         table = test.best(table.attrs["n_called"] + int(test.counts.max()), fdr)  # the count may be short by a bin

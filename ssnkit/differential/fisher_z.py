@@ -72,7 +72,17 @@ def _corrected(r: np.ndarray, c: float, damping: float, inflation: float) -> tup
 
 
 @njit(cache=True, nogil=True)
-def _add_group(sums, squares, z, slope, own_sums, own_squares, totals, varying, n):  # type: ignore[no-untyped-def]
+def _add_group(
+    sums: np.ndarray,
+    squares: np.ndarray,
+    z: np.ndarray,
+    slope: np.ndarray,
+    own_sums: np.ndarray,
+    own_squares: np.ndarray,
+    totals: np.ndarray,
+    varying: np.ndarray,
+    n: int,
+) -> None:
     total = own_sums[0]
     for e in range(len(z)):
         squares[e] += n * z[e] ** 2 + slope[e] ** 2 * (own_squares[e] - total[e] ** 2 * (1 / n))

@@ -20,12 +20,19 @@ from ssnkit.networks.base import SampleNetworks
 from ssnkit.networks.layout import Layout, Pairs, Tile
 
 WORK_BUDGET = 3e11
-"""By default, permutations x edges x (samples + 100) stays below this: about a minute on two cores."""
+"""By default, permutations x edges x (samples + 100), and any refits, stay below this: 30 s or so on two cores."""
+FEWEST_PERMUTATIONS = 19
+"""Fewer cannot give a p-value of 0.05."""
 
 
 def affordable_permutations(nets: SampleNetworks, *, budget: float = WORK_BUDGET) -> int:
-    """Return how many permutations, at most 1,000, the work budget allows."""
-    return int(min(1000, budget / (nets.layout.n_edges * (len(nets) + 100))))
+    """Return how many permutations, at most 1,000, the work budget allows; 0 if they would be too few to use."""
+    count = int(min(1000, budget / _work(nets)))
+    return count if count >= FEWEST_PERMUTATIONS else 0
+
+
+def _work(nets: SampleNetworks) -> float:
+    return nets.layout.n_edges * (len(nets) + 100) + nets.recipe.cost
 
 
 def permutation_test(
@@ -37,7 +44,7 @@ def permutation_test(
     blocks: pd.Series | None = None,
     n_permutations: int | None = None,
     top: int = 1000,
-    fdr: float = 0.05,
+    level: float = 0.05,
     method: str = "rewiring",
     seed: int = 0,
     executor: Any = None,
@@ -45,23 +52,26 @@ def permutation_test(
 ) -> "PermutationResult":
     """Repeat `differential_edges` on permuted samples: within blocks, and by Freedman-Lane with covariates.
 
-    By default there are as many permutations as `affordable_permutations` allows, and at least 39.
-    The result holds the `top` edges; `fdr` is the level at which calls are counted.
+    By default there are as many permutations as `affordable_permutations` allows, and at least 19.
+    The rewiring test builds the networks again for each, which for a refitted method means N refits.
+    The result holds the `top` edges; `level` is the FDR at which calls are counted.
     """
-    count = max(39, affordable_permutations(nets)) if n_permutations is None else n_permutations
+    count = max(FEWEST_PERMUTATIONS, affordable_permutations(nets)) if n_permutations is None else n_permutations
     if count < 1:
         raise InputError(f"n_permutations must be at least 1, not {count}.")
     design = {"contrast": contrast, "covariates": covariates, "blocks": blocks}
     test = EdgeTest(nets, outcome, design, method, seed, executor=executor, progress=progress)
-    edges, layout = test.best(top, fdr), nets.layout
+    edges, layout = test.best(top, level), nets.layout
     rng = np.random.default_rng(seed)
     orders = [None, *(test.design.shuffle(rng) for _ in range(count))]
     nodes, degrees = _nodes(layout)
     largest, sums = np.zeros(len(orders)), np.zeros((len(orders), len(nodes)))
     counts = np.zeros(histogram.BINS, dtype=np.int64)
-    job = _Job(test.data, test.model, test.rewiring if nets.recipe.closed_form else None, test.pilot, len(nodes))
-    tile_groups = slices(len(layout.tiles), max(2, 3e9 / (2**16 * (len(nets) + 100))))
-    batch = 1 if len(tile_groups) > 1 else np.clip(1e9 / (layout.n_edges * (len(nets) + 100)), 1, 20)
+    job = _Job(test.data, test.model, test.rewiring, test.pilot, len(nodes))
+    # Blocks of about a second: several permutations, or else some tiles of one, unless that would mean more refits.
+    refits = test.rewiring and nets.recipe.in_memory
+    tile_groups = slices(len(layout.tiles), len(layout.tiles) * (1 if refits else 5e9 / _work(nets)))
+    batch = np.clip(1e9 / _work(nets), 1, 20)
     work = [(part, tiles) for part in slices(len(orders), batch if job.rewiring else 20) for tiles in tile_groups]
     blocks_of_work = [(orders[part], tiles) for part, tiles in work]
     results = Runner(job, executor=executor, progress=progress).map(_Job.summaries, blocks_of_work, "Permutations")
@@ -123,7 +133,7 @@ class _Job:
     data: EdgeData
     model: EdgeModel
     rewiring: Rewiring | None
-    """If given, the networks are cheap enough to be built again for every permutation."""
+    """If given, the networks are built again for every permutation; else their weights are permuted."""
     pilot: Pairs
     n_nodes: int
 
@@ -179,7 +189,7 @@ def _nodes(layout: Layout) -> tuple[pd.Index, np.ndarray]:
 
 def _share_reaching(values: np.ndarray, null: np.ndarray) -> np.ndarray:
     """Ties count as reaching, also where rounding has split them."""
-    return 1 - np.searchsorted(np.sort(null, axis=None), values - 1e-9 * np.abs(values)) / null.size
+    return (null.size - np.searchsorted(np.sort(null, axis=None), values - 1e-9 * np.abs(values))) / null.size
 
 
 def _permutation_fdr(expected: np.ndarray, observed: np.ndarray) -> np.ndarray:

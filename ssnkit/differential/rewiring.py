@@ -40,7 +40,8 @@ class Rewiring:
             tables = [self._scaled_like(t, self._scores(centred(t.to_numpy())[order], None)) for t in tables]
         if self.recipe.method == PEARSON:
             return FisherNetworks(tables, self.design, (self.basis**2).sum(axis=1))
-        return self.recipe.build(*tables)
+        build = self.recipe.build if order is None else self.recipe.in_memory or self.recipe.build
+        return build(*tables)
 
     def _first_scores(self, table: pd.DataFrame, seed: int) -> pd.DataFrame:
         values = centred(table.to_numpy())

@@ -24,10 +24,11 @@ def with_permuted_tails(model: EdgeModel, data: EdgeData, rewiring: Rewiring, pi
     orders = [data.design.shuffle(rng) for _ in range(N_PERMUTATIONS)]
     permuted = np.concatenate(list(model.permuted(partial(table_moments, data.nets.weights(*pilot)), orders)))
     if data.nets.layout.listed is None:
-        # Pearson networks of a few genes stand in: their correlations are skewed alike, and they cost nothing.
+        # A few genes are enough. For a method that refits, Pearson networks stand in: they are skewed alike.
         genes = rewiring.tables[-1]
         genes = genes.iloc[:, np.sort(rng.permutation(genes.shape[1])[:STAND_IN_GENES])]
-        rewiring = Rewiring(Recipe("stand-in", lioness_pearson, (genes,)), data.design, seed)
+        build = lioness_pearson if rewiring.recipe.in_memory else rewiring.recipe.build
+        rewiring = Rewiring(Recipe("stand-in", build, (genes,)), data.design, seed)
         pilot = rewiring.networks().layout.some(PILOT_EDGES)
     rebuilt = []
     for order in orders:

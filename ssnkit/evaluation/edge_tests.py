@@ -11,9 +11,10 @@ import ssnkit
 from ssnkit.datasets import Cohort, simulate_rewiring
 from ssnkit.evaluation.trials import Outcome, recovered, shares
 from ssnkit.fdr import benjamini_hochberg
+from ssnkit.networks.layout import pair_labels
 
 LEVEL, CONTRAST = 0.05, ("A", "B")
-UNEQUAL = {"shift": 2, "spread": 2, "module_cor": 0.5}
+UNEQUAL: dict = {"shift": 2, "spread": 2, "module_cor": 0.5}
 COHORTS: dict[str, dict] = {
     "34 + 19, Gaussian": {},
     "60 + 15, twice the SD": {"sizes": (60, 15), "spread": 2},
@@ -32,6 +33,7 @@ DESIGNS: dict[str, dict] = {
     "Two groups, skewed and unbalanced": {"design": "plain", "sizes": (100, 20), "distribution": "log-normal"},
     "Two groups, heavy-tailed": {"design": "plain", "sizes": (40, 25), "distribution": "heavy-tailed"},
     "Two groups, counts": {"design": "plain", "sizes": (36, 9), "distribution": "counts"},
+    "Two groups, many weak edges": {"design": "plain", "sizes": (40, 40), "hub_size": 30, "cor": 0.25},
     "Uneven batch and age": {"design": "covariates", "sizes": (40, 25)},
     "Pairs": {"design": "pairs", "sizes": (30, 30)},
     "Three groups": {"design": "all", "sizes": (35, 25, 15)},
@@ -46,22 +48,24 @@ def edge_trial(*, seed: int, **options: Any) -> Outcome:
     return {name: _error_and_power(test, null, planted) for name, test in tests.items()}
 
 
-def design_trial(*, seed: int, design: str, n_permutations: int = 99, **options: Any) -> Outcome:
+def design_trial(*, seed: int, design: str, hub_size: int = 5, n_permutations: int = 99, **options: Any) -> Outcome:
     """Every test of `permutation_test`, likewise. The planted edges are pairs and a hub; gene sets are runs of ten."""
     found = []
-    for n_pairs, hub_size in ((0, 0), (2, 5)):
-        cohort = simulate_rewiring(n_genes=60, n_pairs=n_pairs, hub_size=hub_size, seed=seed, **UNEQUAL, **options)
+    for planted_edges in ({"n_pairs": 0}, {"n_pairs": 2, "hub_size": hub_size}):
+        settings: dict = UNEQUAL | options | planted_edges
+        cohort = simulate_rewiring(n_genes=60, seed=seed, **settings)
         genes, outcome, model = _designed(cohort, design, np.random.default_rng(seed + 1))
         result = ssnkit.permutation_test(ssnkit.lioness(genes), outcome, n_permutations=n_permutations, **model)
-        sets = {start: genes.columns[start : start + 10] for start in range(0, 60, 10)}
-        rewired, edges = set(np.ravel(cohort.truth)), result.edges
+        sets = {str(start): genes.columns[start : start + 10] for start in range(0, 60, 10)}
+        rewired, edges = _planted_genes(cohort), result.edges
+        hub = genes.columns[4]  # the power of the gene test is that of finding the hub
         found.append(
             {
                 "edges, FDR": recovered(edges[edges.p_adj < LEVEL], cohort.truth),
                 "edges, permutation FDR": recovered(edges[edges.fdr_permutation < LEVEL], cohort.truth),
                 "edges, family-wise": recovered(edges[edges.p_family <= LEVEL], cohort.truth),
-                "genes": shares(_called(result.genes), rewired),
-                "gene sets": shares(_called(result.gene_sets(sets)), {0} if rewired else set()),  # type: ignore[arg-type]
+                "genes": (shares(_called(result.genes), rewired)[0], float(hub in _called(result.genes))),
+                "gene sets": shares(_called(result.gene_sets(sets)), {k for k in sets if rewired & set(sets[k])}),
                 "whole network": shares({0} if result.p_network <= LEVEL else set(), {0} if rewired else set()),
             }
         )
@@ -82,6 +86,10 @@ def survival_trial(*, seed: int, **options: Any) -> Outcome:
 def _error_and_power(test: Callable, null: Cohort, planted: Cohort) -> tuple[float, float]:
     error, power = (recovered(test(c.genes, c.samples["group"]), c.truth) for c in (null, planted))  # type: ignore[index]
     return error[0], power[1]
+
+
+def _planted_genes(cohort: Cohort) -> set:
+    return set().union(*pair_labels(cohort.truth))
 
 
 def _called(table: pd.DataFrame) -> set:
@@ -133,7 +141,7 @@ def _designed(cohort: Cohort, design: str, rng: np.random.Generator) -> tuple[pd
         genes = genes.copy()
         scale = genes[groups == "B"].std().to_numpy() / first.std(axis=0)
         genes.loc[groups == "B"] += (
-            0.7 * scale * (first - first.mean(axis=0)) * ~genes.columns.isin(np.ravel(cohort.truth))
+            0.7 * scale * (first - first.mean(axis=0)) * ~genes.columns.isin(_planted_genes(cohort))
         )
         return genes, groups, {"contrast": CONTRAST, "blocks": patients}
     if design == "continuous":

@@ -20,7 +20,16 @@ COEXPRESSION = [method for method in METHODS if method != "panda"]
 HARD_COHORTS = {
     name: COHORTS[name]
     for name in ("34 + 19, Gaussian", "60 + 15, both, with modules", "100 + 20, heavy-tailed", "36 + 9, counts")
-} | {"150 + 20, log-normal": {"sizes": (150, 20), "distribution": "log-normal", "module_cor": 0.5}, "100 + 15, tight modules": {"sizes": (100, 15), "module_cor": 0.9}}
+} | {
+    "150 + 20, log-normal": {"sizes": (150, 20), "distribution": "log-normal", "module_cor": 0.5},
+    "100 + 15, tight modules": {"sizes": (100, 15), "module_cor": 0.9},
+}
+
+
+PERMUTED = {
+    METHODS.get(method, method): {"method": method, "sizes": (40, 10), "module_cor": 0.8, "shift": 2, "spread": 2}
+    for method in (*COEXPRESSION[1:], "mscor")
+}
 
 
 def method_trial(*, seed: int, methods: tuple[str, ...] = (*METHODS, "mscor"), **options: Any) -> Outcome:
@@ -53,6 +62,25 @@ def method_trial(*, seed: int, methods: tuple[str, ...] = (*METHODS, "mscor"), *
             own = [tested(ssnkit.ssn(c.genes, reference=c.genes[groups == "B"]), c.truth) for c in (null, planted)]
             found["SSN, one group as reference"] = own[0][0], own[1][1]
     return found
+
+
+def permutation_trial(*, seed: int, method: str, **options: Any) -> Outcome:
+    """The permutation tests on one method's networks, where no edge differs."""
+    cohort = simulate_rewiring(n_genes=20, n_pairs=0, seed=seed, **options)
+    assert cohort.samples is not None
+    groups = cohort.samples["group"]
+    nets = (
+        _patients(groups, seed, **options)
+        if method == "mscor"
+        else by_name(method, cohort.genes, reference=cohort.genes[groups == "A"])
+    )
+    result = ssnkit.permutation_test(nets, groups, contrast=CONTRAST, n_permutations=19, seed=seed)
+    least = {
+        "edges, family-wise": result.edges.p_family.min(),
+        "genes": result.genes.p_adj.min(),
+        "whole network": result.p_network,
+    }
+    return {name: (float(p_value <= LEVEL), np.nan) for name, p_value in least.items()}
 
 
 def _patients(
@@ -95,7 +123,9 @@ def accuracy(*, n_samples: int, seed: int, **options: Any) -> pd.DataFrame:
         )
     shared = (unit(genes.corr().to_numpy()[a, b, None]) * unit(truth.T)).sum(axis=0).mean()
     rows["One network for all"] = shared, 0.0, 1 / n_samples  # it has no departures, so it can only guess
-    return pd.DataFrame.from_dict(rows, "index", columns=["accuracy", "specificity", "identified"]).rename_axis("method")
+    return pd.DataFrame.from_dict(rows, "index", columns=["accuracy", "specificity", "identified"]).rename_axis(
+        "method"
+    )
 
 
 def agreement(networks: Mapping[str, SampleNetworks], samples: pd.Index) -> pd.DataFrame:
@@ -107,6 +137,11 @@ def agreement(networks: Mapping[str, SampleNetworks], samples: pd.Index) -> pd.D
 def ssn_tails(*, n_reference: int = 50, seed: int = 0) -> pd.DataFrame:
     """Return the share of SSN's z-scores past two-sided normal thresholds, in samples like those of the reference."""
     genes = simulate_rewiring(sizes=(n_reference + 100,), n_genes=60, n_pairs=0, module_cor=0.5, seed=seed).genes
-    nets, levels = ssnkit.ssn(genes.iloc[n_reference:], reference=genes.iloc[:n_reference]), np.array([0.05, 0.01, 0.001])
+    nets, levels = (
+        ssnkit.ssn(genes.iloc[n_reference:], reference=genes.iloc[:n_reference]),
+        np.array([0.05, 0.01, 0.001]),
+    )
     z = np.abs([nets.scores(name).to_numpy()[np.triu_indices(60, 1)] for name in nets.samples])
-    return pd.DataFrame({"nominal p": levels, "share called": [(z > limit).mean() for limit in -special.ndtri(levels / 2)]})
+    return pd.DataFrame(
+        {"nominal p": levels, "share called": [(z > limit).mean() for limit in -special.ndtri(levels / 2)]}
+    )

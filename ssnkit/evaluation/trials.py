@@ -12,7 +12,7 @@ from ssnkit.errors import quietly
 from ssnkit.networks.layout import pair_labels
 
 Outcome = dict[str, tuple[float, float]]
-"""For each test: the share of its calls that are false (0 if there is none), and the share of the truth that it finds."""
+"""For each test: the share of its calls that are false (0 if there is none), and of the truth that it finds."""
 
 
 def rates(
@@ -24,7 +24,7 @@ def rates(
     executor: Any = None,
     progress: bool = False,
 ) -> pd.DataFrame:
-    """Return scenario, test, error, its Monte Carlo `se`, and power, from `repeats` calls of `trial` in each scenario."""
+    """Return scenario, test, error, its Monte Carlo `se`, and power, from `repeats` trials of each scenario."""
     seeds = np.random.SeedSequence(seed).generate_state(len(scenarios) * repeats) // 2**8
     blocks = [(name, int(own)) for name, own in zip(np.repeat(list(scenarios), repeats), seeds, strict=True)]
     # Small cohorts spend their time in the interpreter, so threads would only take turns.
@@ -43,7 +43,7 @@ def holds(table: pd.DataFrame, level: float, repeats: int) -> pd.Series:
 
 
 def recovered(called: Any, truth: Any) -> tuple[float, float]:
-    """Compare two tables of pairs: return the share of `called` that is false, and the share of `truth` that is found."""
+    """Compare two tables of pairs: return the share of `called` that is false, and of `truth` that is found."""
     called, truth = ({frozenset(pair) for pair in zip(*pair_labels(pairs), strict=True)} for pairs in (called, truth))
     return shares(called, truth)
 

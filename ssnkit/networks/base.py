@@ -3,7 +3,7 @@
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Hashable, Iterable, Iterator
 from copy import copy
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from functools import partial
 from typing import Any, Self
 
@@ -26,7 +26,10 @@ class Recipe:
     method: str
     build: Callable[..., "SampleNetworks"]
     tables: tuple[pd.DataFrame, ...]
-    closed_form: bool = field(default=True, kw_only=True)
+    cost: float = 0.0
+    """The work of building and reading them, beyond a closed form's, in multiply-adds. It sets the work budget."""
+    in_memory: Callable[..., "SampleNetworks"] | None = None
+    """For refitted networks: `build` with no folder and no executor, for permutations."""
 
 
 class SampleNetworks(ABC):

@@ -29,8 +29,8 @@ def bonobo(genes: Any, *, delta: float | None = None) -> SampleNetworks:
     nets = Bonobo(table, delta or spread / (3 * spread + 2 * np.sqrt(variances).mean(axis=1)))
     if delta is None and nets.kappa.mean() <= 0:
         warn(
-            f"The genes' variances are so alike that BONOBO gives each sample less weight (δ = {nets.deltas.mean():.2g}) "
-            "than the others, so its network moves away from it. Pass unscaled expression, or delta=."
+            f"The genes' variances are so alike that δ is only {nets.deltas.mean():.2g}. Each sample then counts for "
+            "less than the others in its own network. Pass unscaled expression, or delta=."
         )
     return nets
 

@@ -78,7 +78,15 @@ def _tanimoto(dot: float, first: float, second: float) -> float:
 
 
 @njit(cache=True, nogil=True, fastmath=True, error_model="numpy")
-def _blend_network(w, pw, cw, p_squares, c_squares, row_squares, column_squares):  # type: ignore[no-untyped-def]
+def _blend_network(
+    w: np.ndarray,
+    pw: np.ndarray,
+    cw: np.ndarray,
+    p_squares: np.ndarray,
+    c_squares: np.ndarray,
+    row_squares: np.ndarray,
+    column_squares: np.ndarray,
+) -> float:
     gap, wc = 0.0, np.ascontiguousarray(cw.T)
     for i in range(w.shape[0]):
         for j in range(w.shape[1]):
@@ -91,7 +99,15 @@ def _blend_network(w, pw, cw, p_squares, c_squares, row_squares, column_squares)
 
 
 @njit(cache=True, nogil=True, fastmath=True, error_model="numpy")
-def _blend_band(band, dots, lengths, start, sums, squares, band_squares):  # type: ignore[no-untyped-def]
+def _blend_band(
+    band: np.ndarray,
+    dots: np.ndarray,
+    lengths: np.ndarray,
+    start: int,
+    sums: np.ndarray,
+    squares: np.ndarray,
+    band_squares: np.ndarray,
+) -> None:
     """Blend the cells below the diagonal, and add each to the totals of both its row and its column."""
     for row in range(len(band)):
         i, cells, similarity = start + row, band[row], dots[row]
@@ -113,7 +129,9 @@ def _blend_band(band, dots, lengths, start, sums, squares, band_squares):  # typ
 
 
 @njit(cache=True, nogil=True)
-def _add_scores(matrix, row_mean, row_scale, column_mean, column_scale):  # type: ignore[no-untyped-def]
+def _add_scores(
+    matrix: np.ndarray, row_mean: np.ndarray, row_scale: np.ndarray, column_mean: np.ndarray, column_scale: np.ndarray
+) -> np.ndarray:
     scores = np.empty_like(matrix)
     for i in range(matrix.shape[0]):
         for j in range(matrix.shape[1]):

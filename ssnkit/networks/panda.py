@@ -42,7 +42,8 @@ def lioness_panda(
     `.strength()` gives the genes' targeting scores, and `.strength(of="regulators")` the regulators'.
     """
     run = {"executor": executor, "progress": progress}
-    return Refit("LIONESS, PANDA", partial(_Fit, motif, ppi), out, run)(usable_genes(genes), samples)
+    cost = 10 * (_edge_table(motif, "motif").source.nunique() + 30)
+    return Refit("LIONESS, PANDA", partial(_Fit, motif, ppi), out, run, cost)(usable_genes(genes), samples)
 
 
 class _Fit:
@@ -56,7 +57,7 @@ class _Fit:
         if absent.all():
             raise InputError(
                 f"No gene of the motif table ({examples(motif.target.unique(), 3)}) is in the expression table "
-                f"({examples(self.genes, 3)}). Its columns must be regulator, gene, weight, with the same kind of names."
+                f"({examples(self.genes, 3)}). Its columns must be regulator, gene, weight, named alike."
             )
         if absent.any():
             warn(f"Genes with no motif get prior weights of 0: {examples(self.genes[absent])}.")

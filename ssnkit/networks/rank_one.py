@@ -104,9 +104,9 @@ class RankOneNetworks(SampleNetworks):
         wuwu = ((u_i + d_i * u_i) * (gain * gain * kappa)) @ (u_j + d_j * u_j).T
         margins_i, margins_j = (np.vstack([columns @ d.T, (gain * gain) @ (d * d).T]) for d in (d_i, d_j))
         r = self.correlation(tile)
-        by_gain = (0, gain[0] / basis[0, 0]) if even else (len(columns) - 1, 1.0)
+        g, scale = (0, gain[0] / basis[0, 0]) if even else (len(columns) - 1, 1.0)
         _combine(
-            r, dd, s, ss, wuwu, margins_i, margins_j, *by_gain, basis.sum(axis=0), basis[0, 0], self.base, len(gain)
+            r, dd, s, ss, wuwu, margins_i, margins_j, g, scale, basis.sum(axis=0), basis[0, 0], self.base, len(gain)
         )
         return r, s[: basis.shape[1]], ss
 
@@ -153,7 +153,18 @@ def pair_dots(left: np.ndarray, right: np.ndarray, a: np.ndarray, b: np.ndarray)
 
 
 @njit(cache=True, nogil=True)
-def _pair_weights(r, a, b, d_left, u_left, d_right, u_right, base, gain, kappa):  # type: ignore[no-untyped-def]
+def _pair_weights(
+    r: np.ndarray,
+    a: np.ndarray,
+    b: np.ndarray,
+    d_left: np.ndarray,
+    u_left: np.ndarray,
+    d_right: np.ndarray,
+    u_right: np.ndarray,
+    base: float,
+    gain: np.ndarray,
+    kappa: np.ndarray,
+) -> np.ndarray:
     weights = np.empty((len(r), len(gain)))
     for e in range(len(r)):
         d_i, u_i, d_j, u_j, out, r_e = d_left[a[e]], u_left[a[e]], d_right[b[e]], u_right[b[e]], weights[e], r[e]
@@ -163,7 +174,15 @@ def _pair_weights(r, a, b, d_left, u_left, d_right, u_right, base, gain, kappa):
 
 
 @njit(cache=True, nogil=True)
-def _fill_matrix(matrix, r, slope, offset, u_i, d_j, u_j):  # type: ignore[no-untyped-def]
+def _fill_matrix(
+    matrix: np.ndarray,
+    r: np.ndarray,
+    slope: np.ndarray,
+    offset: np.ndarray,
+    u_i: np.ndarray,
+    d_j: np.ndarray,
+    u_j: np.ndarray,
+) -> None:
     for i in range(len(r)):
         out, r_i, slope_i, offset_i, u = matrix[i], r[i], slope[i], offset[i], u_i[i]
         for j in range(len(out)):
@@ -171,7 +190,21 @@ def _fill_matrix(matrix, r, slope, offset, u_i, d_j, u_j):  # type: ignore[no-un
 
 
 @njit(cache=True, nogil=True)
-def _combine(r, dd, s, ss, wuwu, margins_i, margins_j, g, scale, totals, first, base, n):  # type: ignore[no-untyped-def]
+def _combine(
+    r: np.ndarray,
+    dd: np.ndarray,
+    s: np.ndarray,
+    ss: np.ndarray,
+    wuwu: np.ndarray,
+    margins_i: np.ndarray,
+    margins_j: np.ndarray,
+    g: int,
+    scale: float,
+    totals: np.ndarray,
+    first: float,
+    base: float,
+    n: int,
+) -> None:
     """Turn `s` into the sums and `ss` into the squares, in place. Column g times `scale` is weighted by the gain."""
     for i in range(r.shape[0]):
         r_i, squares, dd_g, s_g, wuwu_i = r[i], ss[i], dd[g, i], s[g, i], wuwu[i]

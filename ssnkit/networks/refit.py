@@ -38,6 +38,8 @@ class Refit:
     make_fit: Callable[[pd.DataFrame], Fit]
     out: str | Path | None = None
     run: dict = field(default_factory=dict)
+    cost_per_pair: float | None = None
+    """The work of one fit, for each pair of genes; by default, that of a correlation matrix and its inverse."""
 
     def __call__(self, table: pd.DataFrame, samples: Any = None) -> "StoredNetworks":
         wanted = np.arange(len(table)) if samples is None else positions(table.index, list(samples), "samples")
@@ -55,7 +57,9 @@ class Refit:
                 weights[row] = found
         else:
             weights = self._on_disk(job, wanted, fingerprint(table, table.iloc[wanted, :0]))
-        recipe = Recipe(self.method, self._adjusted, (table,), closed_form=False)
+        n, n_genes = table.shape
+        cost = n * (1e7 + n_genes**2 * (self.cost_per_pair or (n + 100 + n_genes / 4) / 2))
+        recipe = Recipe(self.method, self._adjusted, (table,), cost, replace(self, out=None, run={}))
         return StoredNetworks(table.index[wanted], job.layout, recipe, weights)
 
     def __getstate__(self) -> dict:

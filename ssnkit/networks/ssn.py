@@ -37,7 +37,7 @@ class SSN(RankOneNetworks):
         z = (genes.to_numpy() - background.mean(axis=0)) / lengths(centred(background))
         kappa = np.full(len(genes), n / (n + 1))
         layout = Layout(genes.columns, genes.columns, undirected=True)
-        recipe = Recipe("SSN", partial(_adjusted, normal_scores(background, tie_breaks(reference, 0))), (genes,))
+        recipe = Recipe("SSN", partial(_adjusted, reference), (genes,))
         side = Side(z, kappa, unit(background))
         super().__init__(genes.index, layout, recipe, [side], base=0.0, gain=np.ones(len(genes)), kappa=kappa)
 
@@ -47,7 +47,8 @@ class SSN(RankOneNetworks):
         return self.sample(name) * (background.shape[1] - 1) / np.where(spread > 1e-12, spread, np.inf)
 
 
-def _adjusted(scores: np.ndarray, genes: pd.DataFrame) -> SSN:
+def _adjusted(reference: pd.DataFrame, genes: pd.DataFrame) -> SSN:
     """Adjusted samples need a reference that is adjusted alike."""
-    values = genes.to_numpy()
+    values, reference = genes.to_numpy(), reference[genes.columns]
+    scores = normal_scores(reference.to_numpy(), tie_breaks(reference, 0))
     return SSN(genes, pd.DataFrame(values.mean(axis=0) + scores * values.std(axis=0), columns=genes.columns))

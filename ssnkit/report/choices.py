@@ -83,5 +83,7 @@ def gene_sets(source: str, genes: pd.Index) -> Mapping[str, list]:
 def with_symbols(table: pd.DataFrame, symbols: pd.Series) -> pd.DataFrame:
     """Show symbols in place of identifiers, in the columns or the index that hold genes."""
     names = symbols.to_dict()
-    shown = {end: table[end].map(lambda gene: names.get(gene, gene)) for end in ("gene", "gene_a", "gene_b") if end in table}
+    shown = {
+        end: table[end].map(lambda gene: names.get(gene, gene)) for end in ("gene", "gene_a", "gene_b") if end in table
+    }
     return table.assign(**shown).rename(index=names if table.index.name == "gene" else {})

@@ -17,7 +17,8 @@ from pygments.lexers import PythonLexer
 from ssnkit.report.text import TEMPLATES, markdown
 
 _HEADING = re.compile(r"<h([23])>(.*?)</h\1>", re.DOTALL)
-_UNSHOWN = {"parameters", "injected-parameters"}  # they hold paths; the provenance gives their values
+_FOLD = '<details class="code"><summary>code</summary><pre>'
+_UNSHOWN = {"parameters", "injected-parameters", "notebook-only"}  # the provenance gives the values, without paths
 
 
 class ReportExporter(Exporter):
@@ -38,6 +39,7 @@ def _render(notebook: NotebookNode, name: str) -> str:
     """Return the page: title, findings, contents, and then the notebook with its code folded."""
     facts: dict[str, list[dict[str, Any]]] = {"title": [], "finding": [], "headline": [], "setup": []}
     body = "\n".join(part for cell in notebook.cells for part in _cell(cell, facts) if part)
+    body = body.replace(f"</pre></details>\n{_FOLD}", "\n")  # cells that show nothing share the next one's fold
     body, contents = _anchored(body.replace("</pre>\n<pre>", ""))  # timing decides how a stream is cut up
     title = facts["title"][-1]["title"] if facts["title"] else name
     findings = [Markup(fact["html"]) for fact in facts["finding"]]
@@ -60,15 +62,17 @@ def _render(notebook: NotebookNode, name: str) -> str:
 
 
 def _cell(cell: NotebookNode, facts: dict[str, list[dict[str, Any]]]) -> Iterator[str]:
+    if _UNSHOWN & set(cell.metadata.get("tags", [])):
+        return
     if cell.cell_type == "markdown":
         html = markdown(cell.source, html=True)
         for name, bundle in cell.get("attachments", {}).items():
             html = html.replace(f"attachment:{name}", "data:{};base64,{}".format(*next(iter(bundle.items()))))
         yield re.sub(r"<h1>.*?</h1>", "", html) if not facts["title"] else html  # the page has a title of its own
-    if cell.cell_type != "code" or _UNSHOWN & set(cell.metadata.get("tags", [])) or not cell.source.strip():
+    if cell.cell_type != "code" or not cell.source.strip():
         return
     code = highlight(cell.source, PythonLexer(), HtmlFormatter(nowrap=True))
-    yield f'<details class="code"><summary>code</summary><pre>{code}</pre></details>'
+    yield f"{_FOLD}{code}</pre></details>"
     for output in cell.outputs:
         fact = output.get("metadata", {}).get("ssnkit", {})
         if fact.get("kind") in facts:

@@ -36,7 +36,7 @@ def tutorial_rows(tested: pd.DataFrame) -> pd.DataFrame:
     rows = []
     for quoted in TUTORIAL_ROWS.to_dict("records"):
         own = ours.get(frozenset((quoted["gene_a"], quoted["gene_b"])), {})
-        row = {"pair": f"{quoted['gene_a']}–{quoted['gene_b']}"}
+        row: dict = {"pair": f"{quoted['gene_a']}–{quoted['gene_b']}"}
         for name, column in (("miRNAs", "n_mirnas"), ("cor", "cor"), ("mscor", "mscor"), ("p", "p_value")):
             row |= {f"{name} quoted": quoted[column], f"{name} here": own.get(column, np.nan)}
         rows.append(row | {"same mscor": abs(row["mscor here"] - row["mscor quoted"]) < 1e-6})
@@ -49,7 +49,9 @@ def osteosarcoma_figures(
     """The figures of Kuijjer et al. (2019), from the recipe's best edges and the test of each gene's expression."""
     rows = [
         _row("Patients with, without metastasis", (19, 34), ((mets == "yes").sum(), (mets == "no").sum()), 0),
-        _row("Absolute effects of the top edges, range", (0.75, 1.28), (top.effect.abs().min(), top.effect.abs().max())),
+        _row(
+            "Absolute effects of the top edges, range", (0.75, 1.28), (top.effect.abs().min(), top.effect.abs().max())
+        ),
         ("Their largest p", "< 0.001", f"{top.p_value.max():.3g}", top.p_value.max() < 0.001),
         ("Their largest nominal FDR", "< 0.15", f"{top.p_adj.max():.3g}", top.p_adj.max() < 0.15),
     ]

@@ -49,7 +49,7 @@ def readable(value: Any, *, column: object = "") -> str:
     if pd.api.types.is_bool(value):
         return "yes" if value else "no"
     if isinstance(value, Integral):
-        return f"{value:,}" if abs(int(value)) >= 10_000 else str(value)
+        return f"{value:,}" if abs(int(value)) >= 1000 else str(value)
     if not isinstance(value, Real):
         return str(value)
     number = float(value) + 0.0  # no minus zero

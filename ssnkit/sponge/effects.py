@@ -22,7 +22,8 @@ def modules(
 ) -> dict[Hashable, list]:
     """Return {central gene: its neighbours} for the genes of highest summed mscor, most central first.
 
-    No module holds a central gene, and only those within `sizes` are kept. `among` limits the central genes, say to lncRNAs.
+    No module holds a central gene, and only those within `sizes` are kept.
+    `among` limits the central genes, say to lncRNAs.
     """
     require_columns(edges, ["gene_a", "gene_b", "mscor"], "edges")
     edges = edges[edges.mscor > min_mscor]
@@ -46,6 +47,11 @@ def module_scores(genes: Any, modules: Modules, *, training: Any = None, n_bins:
     means = means[means.index.isin(table.columns)]
     if means.empty or not all(len(members) for members in modules.values()):
         raise InputError("The training table must share genes with the table that is scored, and no module be empty.")
+    if training is not None and lost_centres(as_table(training), table):
+        raise InputError(
+            "The training genes are centred, but those to be scored are not, so their scores cannot be compared. "
+            "Use uncentred training data, or centre the new cohort: genes - genes.mean()."
+        )
     # Rounded, so that means which are 0 but for rounding error fall in one bin. A bin holds 20 genes or more.
     ranks = means.round(8).rank(method="min").to_numpy() - 1
     bins = (ranks * min(n_bins, max(len(means) // 20, 1)) // len(means)).astype(int)
@@ -53,6 +59,11 @@ def module_scores(genes: Any, modules: Modules, *, training: Any = None, n_bins:
     excess = (values - values.groupby(bins).transform("mean")).to_numpy()
     scores = {name: excess[positions(means.index, list(own), "genes")].mean(axis=0) for name, own in modules.items()}
     return pd.DataFrame(scores, index=table.index)
+
+
+def lost_centres(training: pd.DataFrame, new: pd.DataFrame) -> bool:
+    """Were the training genes centred, while the new ones lie far from zero? Then no training mean fits them."""
+    return bool(training.mean().abs().max() < 1e-6 and new.mean().abs().median() > 1.5 * training.std().median())
 
 
 def random_modules(modules: Modules, genes: Collection[Hashable], *, seed: int = 0) -> dict[Hashable, list]:

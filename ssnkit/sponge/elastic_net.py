@@ -6,7 +6,7 @@ number of samples. The full data (lane 0) and the folds are solved together, as 
 fifteen folds take several packs of lanes.
 """
 
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 from numba import njit
@@ -16,8 +16,9 @@ from ssnkit.sponge.lanes import WIDTH, exceeds, load, maximum, minimum, splat, s
 
 N_LAMBDAS = 100
 PATH_TOLERANCE, CLOSE_TOLERANCE, FINAL_TOLERANCE = 1e-7, 1e-11, 1e-13
-"""Limits on the largest squared change of a standardised coefficient. glmnet's default is 1e-7."""
-CLOSE = 1e-3
+"""Limits on the largest squared change of a standardised coefficient. glmnet's default is 1e-7.
+The first shrinks with the unexplained variance, against which errors are compared."""
+CLOSE = 2e-3
 """A fit is converged more closely if its error is within this share of the least so far, and has stopped falling."""
 GIVE_UP = 1.1
 """A path is left once its held-out error is this many times its own minimum."""
@@ -54,11 +55,14 @@ def fit(folds: Folds, y: np.ndarray, candidates: np.ndarray, alphas: np.ndarray)
     """Return the full data's coefficients at the α and λ of least held-out error. `y` has mean 0 and SD 1."""
     if len(candidates) == 1:
         return folds.x[candidates] @ y / len(y)
-    return _cross_validate(folds.gram, candidates, *_gene_moments(*folds[:4], y, candidates), alphas, len(y))
+    cor, rescale, x_mean, of_y = _gene_moments(folds.x, folds.shares, folds.mean, folds.inverse_sd, y, candidates)
+    return _cross_validate(folds.gram, candidates, cor, rescale, x_mean, of_y, alphas, len(y))
 
 
 @njit(cache=True, nogil=True, fastmath=True)
-def _gene_moments(x, shares, mean, inverse_sd, y, candidates):  # type: ignore[no-untyped-def]
+def _gene_moments(
+    x: np.ndarray, shares: np.ndarray, mean: np.ndarray, inverse_sd: np.ndarray, y: np.ndarray, candidates: np.ndarray
+) -> tuple:
     """Return, in lanes: cor(x, y); what turns β to the full data's scale; the means of x; and moments of y."""
     packs, p, n = len(shares) // WIDTH, len(candidates), len(y)
     by_mirna, of_y = np.zeros((3, packs, p, WIDTH), np.float32), np.zeros((4, packs * WIDTH))
@@ -84,7 +88,16 @@ def _gene_moments(x, shares, mean, inverse_sd, y, candidates):  # type: ignore[n
 
 
 @njit(cache=True, nogil=True)
-def _cross_validate(all_grams, candidates, cor, rescale, x_mean, of_y, alphas, n):  # type: ignore[no-untyped-def]
+def _cross_validate(
+    all_grams: np.ndarray,
+    candidates: np.ndarray,
+    cor: np.ndarray,
+    rescale: np.ndarray,
+    x_mean: np.ndarray,
+    of_y: np.ndarray,
+    alphas: np.ndarray,
+    n: int,
+) -> np.ndarray:
     packs, p = cor.shape[:2]
     gram, full = _aligned(packs * p * p).reshape(packs, p, p, WIDTH), np.empty((p, p), np.float32)
     for pack in range(packs):
@@ -105,7 +118,7 @@ def _cross_validate(all_grams, candidates, cor, rescale, x_mean, of_y, alphas, n
         for step in range(N_LAMBDAS):
             for pack in range(packs):
                 _extrapolate(beta[pack], gradient[pack], last_beta[pack], last_gradient[pack], ratio if alpha else 1.0)
-            for tolerance in (PATH_TOLERANCE, CLOSE_TOLERANCE):
+            for tolerance in (max(PATH_TOLERANCE * (1 - last_r2) ** 2, CLOSE_TOLERANCE), CLOSE_TOLERANCE):
                 error = r2 = 0.0
                 for pack in range(packs):
                     own = beta[pack], gradient[pack]
@@ -126,7 +139,9 @@ def _cross_validate(all_grams, candidates, cor, rescale, x_mean, of_y, alphas, n
 
 
 @njit(cache=True, nogil=True)
-def _descend(gram, beta, gradient, penalties, alpha, tolerance):  # type: ignore[no-untyped-def]
+def _descend(
+    gram: np.ndarray, beta: np.ndarray, gradient: np.ndarray, penalties: Any, alpha: float, tolerance: float
+) -> None:
     """Sweep over the coordinates until no lane moves. `gradient` stays equal to cor − gram·β."""
     p, zero, limit = len(beta), splat(0), splat(tolerance)
     threshold, shrink = penalties * splat(alpha), splat(1) / (splat(1) + penalties * splat(1 - alpha))
@@ -147,7 +162,9 @@ def _descend(gram, beta, gradient, penalties, alpha, tolerance):  # type: ignore
 
 
 @njit(cache=True, nogil=True)
-def _extrapolate(beta, gradient, last_beta, last_gradient, ratio):  # type: ignore[no-untyped-def]
+def _extrapolate(
+    beta: np.ndarray, gradient: np.ndarray, last_beta: np.ndarray, last_gradient: np.ndarray, ratio: float
+) -> None:
     """Start where the path is heading. The gradient is linear in β, so it follows at no cost."""
     for now, last in ((beta, last_beta), (gradient, last_gradient)):
         for j in range(len(beta)):
@@ -157,7 +174,18 @@ def _extrapolate(beta, gradient, last_beta, last_gradient, ratio):  # type: igno
 
 
 @njit(cache=True, nogil=True)
-def _fit_sums(full, cor, pack, beta, gradient, rescale, x_mean, scaled, active, sums):  # type: ignore[no-untyped-def]
+def _fit_sums(
+    full: np.ndarray,
+    cor: np.ndarray,
+    pack: int,
+    beta: np.ndarray,
+    gradient: np.ndarray,
+    rescale: np.ndarray,
+    x_mean: np.ndarray,
+    scaled: np.ndarray,
+    active: np.ndarray,
+    sums: np.ndarray,
+) -> None:
     """Store each lane's R² on its training set, its R² on all samples, and its fit at the training mean of x."""
     training = everywhere = offset = splat(0)
     count = 0
@@ -180,7 +208,7 @@ def _fit_sums(full, cor, pack, beta, gradient, rescale, x_mean, scaled, active, 
 
 
 @njit(cache=True, nogil=True)
-def _held_out_error(sums, of_y, pack, n):  # type: ignore[no-untyped-def]
+def _held_out_error(sums: np.ndarray, of_y: np.ndarray, pack: int, n: int) -> float:
     """A fold's held-out squares are those on all samples less those on its training set."""
     error = 0.0
     for lane in range(WIDTH):
@@ -195,7 +223,7 @@ def _held_out_error(sums, of_y, pack, n):  # type: ignore[no-untyped-def]
 
 
 @njit(cache=True, nogil=True)
-def _polish(gram, cor, beta, penalty, alpha):  # type: ignore[no-untyped-def]
+def _polish(gram: np.ndarray, cor: np.ndarray, beta: np.ndarray, penalty: float, alpha: float) -> np.ndarray:
     """Converge the winning fit from a fresh gradient. The other lanes get a penalty that keeps them at zero."""
     penalties, gradient = np.full(WIDTH, 1e30, np.float32), cor.copy()
     penalties[0], beta[:, 1:] = penalty, 0

@@ -13,6 +13,7 @@ from numba.core import cgutils
 from numba.extending import intrinsic, models, overload, register_model
 
 WIDTH = 16
+primitive: Any = intrinsic  # callers leave out the first argument, which numba's own annotations do not say
 _VECTOR = ir.VectorType(ir.FloatType(), WIDTH)
 
 
@@ -39,7 +40,7 @@ def _holds_lanes(array: Any) -> bool:
     return isinstance(array, types.Array) and array.dtype == types.float32 and array.layout == "C"
 
 
-@intrinsic
+@primitive
 def load(_: Any, array: Any, row: Any) -> Any:
     """Read the row-th group of sixteen from a contiguous array."""
 
@@ -49,7 +50,7 @@ def load(_: Any, array: Any, row: Any) -> Any:
     return (LANES(array, types.intp), generate) if _holds_lanes(array) else None
 
 
-@intrinsic
+@primitive
 def store(_: Any, array: Any, row: Any, value: Any) -> Any:
     def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
         builder.store(arguments[2], _address(context, builder, signature, arguments), align=4)
@@ -58,7 +59,7 @@ def store(_: Any, array: Any, row: Any, value: Any) -> Any:
     return (types.void(array, types.intp, LANES), generate) if _holds_lanes(array) else None
 
 
-@intrinsic
+@primitive
 def splat(_: Any, number: Any) -> Any:
     """Put one number in every lane."""
 
@@ -69,7 +70,7 @@ def splat(_: Any, number: Any) -> Any:
     return LANES(types.float32), generate
 
 
-@intrinsic
+@primitive
 def exceeds(_: Any, first: Any, second: Any) -> Any:
     """Is the first larger in any lane?"""
 
@@ -80,7 +81,7 @@ def exceeds(_: Any, first: Any, second: Any) -> Any:
 
 
 def _lane_by_lane(emit: Callable) -> Any:
-    @intrinsic
+    @primitive
     def operation(_: Any, first: Any, second: Any) -> Any:
         return LANES(LANES, LANES), lambda context, builder, signature, arguments: emit(builder, *arguments)
 

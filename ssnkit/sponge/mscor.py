@@ -26,7 +26,7 @@ def shared(bits: np.ndarray, a: int, b: int, found: np.ndarray) -> int:
     for place in range(bits.shape[1]):
         word = bits[a, place] & bits[b, place]
         while word:
-            found[count] = 64 * place + _lowest_bit(word)
+            found[count] = 64 * place + _lowest_bit(word)  # type: ignore[call-arg]
             word &= word - np.uint64(1)
             count += 1
     return count
@@ -62,7 +62,15 @@ def list_shared(bits: np.ndarray, a: np.ndarray, b: np.ndarray) -> tuple[np.ndar
 
 
 @njit(cache=True, nogil=True, error_model="numpy")
-def explained(a, b, starts, mirnas, gene_mirna, mirna_mirna, p_association):  # type: ignore[no-untyped-def]
+def explained(
+    a: np.ndarray,
+    b: np.ndarray,
+    starts: np.ndarray,
+    mirnas: np.ndarray,
+    gene_mirna: np.ndarray,
+    mirna_mirna: np.ndarray,
+    p_association: np.ndarray,
+) -> tuple[np.ndarray, np.ndarray]:
     """Return each pair's number of independent miRNAs, and rows of R²_a, R²_b, h and p_shared.
 
     With L the Cholesky factor of the miRNAs' correlations and g = L⁻¹·r(miRNAs, gene): R² = |g|², h = g_a·g_b.
@@ -95,7 +103,7 @@ def explained(a, b, starts, mirnas, gene_mirna, mirna_mirna, p_association):  # 
 
 
 @njit(cache=True, nogil=True, error_model="numpy")
-def statistics(cor, ranks, found, n_samples, kurtosis):  # type: ignore[no-untyped-def]
+def statistics(cor: np.ndarray, ranks: np.ndarray, found: np.ndarray, n_samples: int, kurtosis: float) -> np.ndarray:
     """Return rows of STATISTICS; pcor is NaN where it is undefined.
 
     pcor = (cor − h)/√((1 − R²_a)(1 − R²_b)). The standard error is the delta method's for elliptical data.

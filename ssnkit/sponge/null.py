@@ -78,7 +78,9 @@ class NullModel:
         m, cor = CELLS[cell]
         if self.covariances is None:
             matrices = null_covariances(n_mirnas=m, cor=cor, n_matrices=1000, seed=self.seed * len(CELLS) + cell)
-        elif (matrices := self.covariances.get((m, cor))) is None:
+        elif (m, cor) in self.covariances:
+            matrices = self.covariances[m, cor]
+        else:
             raise InputError(f"The given covariances have no matrices for (n_mirnas, cor) = ({m}, {cor}).")
         seed = [self.seed, cell]
         return null_mscor(matrices, n_samples=self.n_samples, n_draws=n_draws, seed=seed, executor=self.executor)

@@ -97,7 +97,7 @@ class Scan:
         self.x = np.ascontiguousarray(unit(data.mirnas.to_numpy()[:, used_mirnas]).T)
         with one_blas_thread():
             self.gene_mirna, self.mirna_mirna = self.z @ self.x.T, self.x @ self.x.T
-        self.kurtosis = _kurtosis(data)
+        self.kurtosis = _kurtosis(self.z, self.x, self.gene_mirna)
         self.tiles = list(self._all_pairs() if pairs is None else self._listed(pairs, data.genes.columns))
 
     def pairs(self, tile: Tile) -> Found:
@@ -168,7 +168,10 @@ def _regulators(data: Expression, regulators: pd.DataFrame) -> tuple[np.ndarray,
     )
 
 
-def _kurtosis(data: Expression) -> float:
-    """How much correlations vary beyond normal theory, because some samples are extreme in genes and miRNAs alike."""
-    genes, mirnas = ((unit(table.to_numpy()) ** 2).mean(axis=1) for table in (data.genes, data.mirnas))
-    return max(1.0, len(genes) * float(genes @ mirnas))
+def _kurtosis(genes: np.ndarray, mirnas: np.ndarray, cor: np.ndarray) -> float:
+    """How much correlations vary beyond normal theory, because some samples are extreme in genes and miRNAs alike.
+
+    In normal data, the mean of x²y² is 1 + 2r².
+    """
+    squares = np.einsum("iq,iq->q", genes, genes) @ np.einsum("iq,iq->q", mirnas, mirnas) * genes.shape[1]
+    return max(1.0, float(squares / max(cor.size + 2 * np.vdot(cor, cor), 1)))

@@ -43,7 +43,10 @@ def sample_networks(
 
 class MscorNetworks(SampleNetworks):
     def __init__(self, layout: Layout, bits: np.ndarray, genes: pd.DataFrame, mirnas: pd.DataFrame) -> None:
-        super().__init__(genes.index, layout, Recipe("mscor", partial(MscorNetworks, layout, bits), (genes, mirnas)))
+        recipe = Recipe(
+            "mscor", partial(MscorNetworks, layout, bits), (genes, mirnas), 50 * layout.n_edges * len(genes)
+        )
+        super().__init__(genes.index, layout, recipe)
         self.bits = bits
         self.z, self.x = (np.ascontiguousarray(unit(table.to_numpy()).T) for table in (genes, mirnas))
 
@@ -96,7 +99,9 @@ def _orthonormal(x: np.ndarray, mirnas: np.ndarray, directions: np.ndarray) -> i
 
 
 @njit(cache=True, nogil=True)
-def _pseudo_values(z, x, a, b, starts, mirnas):  # type: ignore[no-untyped-def]
+def _pseudo_values(
+    z: np.ndarray, x: np.ndarray, a: np.ndarray, b: np.ndarray, starts: np.ndarray, mirnas: np.ndarray
+) -> np.ndarray:
     n, most = z.shape[1], np.diff(starts).max() if len(a) else 0
     weights, directions, work = np.zeros((len(a), n)), np.empty((most, n)), np.empty((3, n))
     first, second, leverage = work[0], work[1], work[2]

@@ -101,7 +101,7 @@ class Network:
     def __repr__(self) -> str:
         return (
             f"ceRNA network: {self.n_edges:,} edges at FDR {self.pipeline.fdr:g} ({self.pipeline.method} rule) of "
-            f"{self.n_tested:,} pairs tested; {len(self.regulators):,} gene-miRNA pairs; {len(self.data.genes):,} samples"
+            f"{self.n_tested:,} pairs tested in {len(self.data.genes):,} samples"
         )
 
 

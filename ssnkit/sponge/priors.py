@@ -1,6 +1,7 @@
 """Tables of (gene, miRNA) pairs as sparse matrices over the genes and miRNAs that were measured."""
 
 from collections.abc import Sequence
+from typing import TypeAlias
 
 import numpy as np
 import pandas as pd
@@ -9,7 +10,7 @@ from scipy import sparse
 from ssnkit.checks import require_columns
 from ssnkit.errors import InputError, examples, warn
 
-Targets = pd.DataFrame | Sequence[pd.DataFrame] | None
+Targets: TypeAlias = pd.DataFrame | Sequence[pd.DataFrame] | None
 
 
 def candidates(targets: Targets, genes: pd.Index, mirnas: pd.Index) -> sparse.csr_array:

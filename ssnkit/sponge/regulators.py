@@ -76,7 +76,7 @@ class Selection:
             raise InputError(f"alphas must be a list of numbers from 0 to 1, not {self.alphas}.")
 
     def apply(self, data: Expression, targets: Targets, **run: Any) -> pd.DataFrame:
-        data = Expression(*(self._varying(table) for table in (data.genes, data.mirnas)), data.basis)
+        data = Expression(self._varying(data.genes), self._varying(data.mirnas), data.basis)
         prior = candidates(targets, data.genes.columns, data.mirnas.columns)
         genes, mirnas = np.repeat(np.arange(prior.shape[0]), np.diff(prior.indptr)), prior.indices
         columns = {}

@@ -59,10 +59,10 @@ class Tally:
         return np.maximum(self.null.reaching(cells, mscor), np.ceil(own * self.grid).astype(np.int64) - 1)
 
     def add(self, n_pairs: np.ndarray, cells: np.ndarray, steps: np.ndarray) -> None:
-        """Count `n_pairs` tests in each cell. Those that are not among `cells` and `steps` have a p too large to matter."""
+        """Count `n_pairs` tests in each cell. Those not among `cells` and `steps` have a p too large to matter."""
         self.n_pairs += n_pairs
         families = self.family[cells]
-        for family in np.flatnonzero(np.bincount(families)):
+        for family in np.flatnonzero(np.bincount(families)).tolist():
             if family not in self._counts:
                 self._counts[family] = np.zeros(self.n_steps, dtype=np.int64)
             np.add.at(self._counts[family], steps[(families == family) & (steps < self.n_steps)], 1)
@@ -70,7 +70,7 @@ class Tally:
     def p_values(self, cells: np.ndarray, steps: np.ndarray) -> dict[str, np.ndarray]:
         """Call this only once all pairs are counted."""
         adjusted, families = np.ones(len(steps)), self.family[cells]
-        for family in np.flatnonzero(np.bincount(families)):
+        for family in np.flatnonzero(np.bincount(families)).tolist():
             rows = families == family
             occupied, values = self._bh(family)
             adjusted[rows] = values[occupied.searchsorted(steps[rows])]

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from typing import Any
 
 import pandas as pd
 
@@ -75,6 +76,14 @@ def load(parameters: ExpressionInputs, *, needs: Sequence[str] = (), labels: Seq
         identifiers.display_names(names),
         identifiers.lncrnas(names),
     )
+
+
+def load_second(parameters: Any, *, labels: Sequence[str] = ()) -> Inputs | None:
+    """Read a ceRNA study's second cohort, if it has one, in the same way. It needs no prior."""
+    if (second := parameters.second()) is None:
+        return None
+    inputs = load(second, labels=labels)
+    return replace(inputs, account=inputs.account[inputs.account.step != "Prior"])
 
 
 def _read(parameters: ExpressionInputs, account: Account) -> tuple[Cohort, dict[str, pd.DataFrame]]:

@@ -55,6 +55,9 @@ def own_cohort(parameters: ExpressionInputs, sheets: dict[str, pd.DataFrame], ac
     """Read the expression files. A sample table inside the genes' file is added to `sheets`."""
     path = str(parameters.genes)
     known = [cell for cells in sheets.values() for name in cells for cell in cells[name].dropna().unique()]
+    if isinstance(parameters, CernaInputs) and parameters.orientation == "auto":
+        with account.step("Read"), reading(str(parameters.mirnas)) as file:  # its samples, whichever side they are on
+            known += [name for side in read_matrix(file, decimal=parameters.decimal).axes for name in side]
     genes, carries_samples = _read(path, parameters.orientation, parameters.id_column, known, parameters, account)
     if carries_samples and path not in sheets:
         sheets[path] = read_sheet(path, account)

@@ -18,14 +18,21 @@ class CernaModel(CernaInputs):
     direction: Literal["negative", "positive", "both"] = Field(
         default="negative", description="The sign of a regulator's coefficient; `both` suits transcription factors."
     )
-    alphas: list[float] | None = Field(default=None, description="The elastic net's mixing values; by default 0, 0.1, …, 1.")
+    alphas: list[float] | None = Field(
+        default=None, description="The elastic net's mixing values; by default 0, 0.1, …, 1."
+    )
     folds: int = Field(default=10, ge=3, description="The folds of the cross-validation.")
     min_variance: float = Field(default=0.0, ge=0, description="Leave out genes and miRNAs of lower variance.")
-    min_cor: float = Field(default=0.1, ge=-1, le=1, description="Test only gene pairs that correlate at least so much.")
+    min_cor: float = Field(
+        default=0.1, ge=-1, le=1, description="Test only gene pairs that correlate at least so much."
+    )
     n_draws: int = Field(default=1_000_000, ge=100, le=10**7, description="Draws in each cell of the null model.")
-    null_matrices: Literal["own", "sponge"] = Field(default="own", description="Our `own` null matrices, or `sponge`'s.")
+    null_matrices: Literal["own", "sponge"] = Field(
+        default="own", description="Our `own` null matrices, or `sponge`'s."
+    )
     test: Literal["calibrated", "sponge"] = Field(
-        default="calibrated", description="`calibrated` holds the FDR of the whole pipeline; `sponge` is the published rule."
+        default="calibrated",
+        description="`calibrated` holds the FDR of the whole pipeline; `sponge` is the published rule.",
     )
     fdr: float = Field(default=0.05, gt=0, le=1, description="The false discovery rate of the network's edges.")
     second_cohort: CohortName | None = Field(default=None, description="A shipped cohort to check the results in.")
@@ -40,7 +47,9 @@ class CernaModel(CernaInputs):
 
     def pipeline(self) -> dict[str, Any]:
         """These parameters as options of `sponge.network`."""
-        step_a = self.model_dump(include={"threshold", "direction", "alphas", "folds", "min_variance"}, exclude_none=True)
+        step_a = self.model_dump(
+            include={"threshold", "direction", "alphas", "folds", "min_variance"}, exclude_none=True
+        )
         return self.model_dump(include={"fdr", "n_draws", "min_cor", "seed"}) | {
             "selection": {"method": self.selection, **step_a},
             "method": self.test,
@@ -60,5 +69,11 @@ class CernaModel(CernaInputs):
         return [*super().paths(), *files(self.second_genes, self.second_mirnas, *listed(self.second_samples))]
 
     def shipped_citations(self) -> list[str]:
-        keys = {"liver": "tcga", "breast_train": "tcga", "breast_test": "tcga", "targetscan": "targetscan", "mircode": "mircode"}
+        keys = {
+            "liver": "tcga",
+            "breast_train": "tcga",
+            "breast_test": "tcga",
+            "targetscan": "targetscan",
+            "mircode": "mircode",
+        }
         return [keys[name] for name in self.shipped_data() if name in keys]

@@ -21,7 +21,8 @@ class Model(ExpressionInputs):
     gene_list: list[str] | None = Field(default=None, description="Use these genes instead of the most variable.")
     focus: list[str] = Field(default=[], description="Genes to look at closely. They join the network in any case.")
     method: Literal["pearson", "spearman", "partial", "panda", "ssn", "sweet", "bonobo"] = Field(
-        default="pearson", description="LIONESS over `pearson`, `spearman`, `partial` or `panda`; `ssn`, `sweet`, `bonobo`."
+        default="pearson",
+        description="LIONESS over `pearson`, `spearman`, `partial` or `panda`; `ssn`, `sweet`, `bonobo`.",
     )
     reference: Label | None = Field(default=None, description="For SSN: the group whose samples are the reference.")
     motif: str | None = Field(default=None, description="For PANDA: a table of regulator, gene and weight.")
@@ -31,14 +32,17 @@ class Model(ExpressionInputs):
     )
     fdr: float = Field(default=0.05, gt=0, lt=1, description="The false discovery rate of calls.")
     n_permutations: int | None = Field(
-        default=None, ge=39, description="By default 1,000, or as many as the work budget allows, but at least 39."
+        default=None, ge=0, description="By default 1,000, or as many as the work budget allows; 0 for none."
     )
     max_edges: int = Field(
         default=100_000, ge=1000, description="`edges.csv` holds the best 1,000 edges, and every call up to this many."
     )
     n_drawn: int = Field(default=50, ge=1, le=150, description="The number of edges in the network figure.")
     preselect: float | None = Field(
-        default=None, gt=0, lt=2, description="Also run the published recipe, on edges whose r differs by more than this."
+        default=None,
+        gt=0,
+        lt=2,
+        description="Also run the published recipe, on edges whose r differs by more than this.",
     )
     gene_sets: str = Field(default="go", description="A GMT file, or `go` for human GO biological processes.")
     survival: bool = Field(default=False, description="Fit Cox models to gene strength, or to `survival_edges`.")
@@ -52,8 +56,12 @@ class Model(ExpressionInputs):
             raise InputError("Give reference (the label of the reference group) with method: ssn, and only then.")
         if (self.method == "panda") != (self.motif is not None):
             raise InputError("Give motif (a table of regulator, gene and weight) with method: panda, and only then.")
-        if self.preselect and (self.method == "panda" or self.covariates or self.blocks or len(self.contrast or "") != 2):
-            raise InputError("preselect is the published recipe: a contrast of two groups, with no covariates, blocks or PANDA.")
+        if self.preselect and (
+            self.method == "panda" or self.covariates or self.blocks or len(self.contrast or "") != 2
+        ):
+            raise InputError(
+                "preselect is the published recipe: a contrast of two groups, with no covariates, blocks or PANDA."
+            )
         return self
 
     def paths(self) -> list[str]:

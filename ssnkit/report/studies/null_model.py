@@ -14,7 +14,9 @@ class Model(Parameters):
     n_matrices: int = Field(default=200, ge=1, description="The number of matrices to sample.")
     n_samples: int = Field(default=200, ge=12, description="The size of the simulated cohorts.")
     n_draws: int = Field(default=200_000, ge=1000, le=10**7, description="Exact draws for each distribution.")
-    n_simulated: int = Field(default=10_000, ge=100, description="Whole cohorts to simulate, as a check of the sampler.")
+    n_simulated: int = Field(
+        default=10_000, ge=100, description="Whole cohorts to simulate, as a check of the sampler."
+    )
 
     @model_validator(mode="after")
     def _enough_samples(self) -> Self:

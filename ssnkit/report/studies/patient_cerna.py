@@ -17,7 +17,7 @@ class Model(CernaModel):
     )
     test_share: float = Field(default=0.3, gt=0, lt=1, description="With no second cohort, the share held out to test.")
     max_edges: int = Field(default=50_000, ge=1, description="Patients' networks are made of this many best edges.")
-    n_permutations: int = Field(default=200, ge=39, description="Permutations for the test of sponges.")
+    n_permutations: int = Field(default=200, ge=19, description="Permutations for the test of sponges.")
     patient: str | None = Field(default=None, description="The sample to draw; by default the most typical one.")
     n_central: int = Field(default=50, ge=1, description="The number of central genes that modules form around.")
     min_mscor: float = Field(default=0.0, description="Modules use only edges of higher mscor.")

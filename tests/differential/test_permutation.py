@@ -1,0 +1,59 @@
+import numpy as np
+import pandas as pd
+import pytest
+from numpy.testing import assert_allclose
+
+import ssnkit
+from ssnkit import datasets
+from ssnkit.differential.design import make_design
+from ssnkit.differential.permutation import PermutationResult
+
+
+def test_freedman_lane_matches_a_loop_over_permuted_residuals(from_r):
+    nets, s = ssnkit.lioness(from_r.genes), from_r.samples
+    options = {"contrast": ("a", "b"), "covariates": s.age, "blocks": s.batch}
+    result = ssnkit.permutation_test(nets, s.two, **options, method="limma", n_permutations=30, seed=3)
+    d0, s0 = (result.edges.attrs[name] for name in ("prior_df", "prior_variance"))
+    reduced = np.column_stack([pd.get_dummies(s.batch), s.age]).astype(float)
+    full, weights = np.column_stack([reduced, s.two == "a"]), nets.edges().to_numpy()
+    left = weights - reduced @ np.linalg.lstsq(reduced, weights)[0]
+    design, rng = make_design(s.index, s.two, **options), np.random.default_rng(3)
+    squares = []
+    for order in [np.arange(48), *(design.shuffle(rng) for _ in range(30))]:
+        assert (s.batch.to_numpy()[order] == s.batch).all()
+        slopes, rss = np.linalg.lstsq(full, left[np.argsort(order)])[:2]
+        squares.append(slopes[-1] ** 2 / np.linalg.inv(full.T @ full)[-1, -1] * (d0 + 43) / (d0 * s0 + rss))
+    squares, observed = np.array(squares), np.sort(squares[0])[::-1]
+    assert_allclose(result.network_scores, squares.mean(axis=1))
+    assert_allclose(result.gene_scores.g1, squares[:, :9].mean(axis=1))
+    assert_allclose(result.edges.p_family, (squares.max(axis=1)[:, None] >= observed).mean(axis=0))
+    ratios = (squares[:, :, None] >= observed).sum(axis=1).mean(axis=0) / np.arange(1, 46)
+    assert_allclose(result.edges.fdr_permutation, np.minimum.accumulate(ratios[::-1])[::-1].clip(max=1), atol=0.01)
+
+
+def test_a_hub_of_weak_edges_is_found_as_a_gene_and_in_its_set():
+    cohort = datasets.simulate_rewiring(sizes=(40, 40), n_genes=300, n_pairs=0, hub_size=100, cor=0.2)
+    nets, names = ssnkit.lioness(cohort.genes), cohort.genes.columns
+    result = ssnkit.permutation_test(nets, cohort.samples.group, contrast=("A", "B"), n_permutations=99)
+    assert result.edges.attrs["n_called"] <= 2
+    assert result.genes.index[0] == "GENE001" and result.genes.p_adj.iloc[0] < 0.05
+    sets = result.gene_sets({"hub": names[:5], "rest": names[-20:], "tiny": names[:2], "unknown": ["x"] * 9})
+    assert list(sets.index) == ["hub", "rest"] and sets.p_adj["hub"] < 0.05 < sets.p_adj["rest"]
+    assert result.gene_sets({}).empty and "99 permutations" in repr(result)
+
+
+def test_nineteen_permutations_can_reach_five_percent():
+    assert PermutationResult(pd.DataFrame(), pd.DataFrame(), np.arange(20.0)[::-1]).p_network == 0.05
+
+
+def test_regulators_are_nodes_of_their_own(random_table):
+    genes = random_table(20, 6)
+    nets, groups = ssnkit.lioness(genes, regulators=genes.iloc[:, :2] ** 2), pd.Series(list("ab") * 10, genes.index)
+    result = ssnkit.permutation_test(nets, groups, contrast=("a", "b"), n_permutations=5)
+    squares = (result.edges.t**2).groupby(result.edges.gene_a).mean()
+    assert result.genes.score["g1 (regulator)"] == pytest.approx(squares["g1"]) and len(result.genes) == 8
+
+
+def test_the_budget_lowers_the_number_of_permutations(random_table):
+    counts = [ssnkit.affordable_permutations(ssnkit.lioness(random_table(53, size))) for size in (500, 10_000, 25_000)]
+    assert counts == [1000, 39, 0]

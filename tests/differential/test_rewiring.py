@@ -1,0 +1,107 @@
+import numpy as np
+import pandas as pd
+import pytest
+from numpy.testing import assert_allclose
+from scipy import stats
+
+import ssnkit
+from ssnkit import datasets
+from ssnkit.differential.edges import EdgeTest
+from ssnkit.networks.base import SampleNetworks
+
+AB = {"contrast": ("A", "B")}
+
+
+@pytest.fixture(scope="module")
+def cohort():
+    return datasets.simulate_rewiring(sizes=(40, 25), n_genes=40, n_pairs=3, cor=0.8, module_cor=0.4)
+
+
+def all_edges(genes, groups, **options):
+    table = ssnkit.differential_edges(ssnkit.lioness(genes), groups, **AB, **options)
+    return table.set_index(table[["gene_a", "gene_b"]].apply(lambda ends: "".join(sorted(ends)), axis=1)).sort_index()
+
+
+def test_effect_is_a_difference_of_fishers_z_of_normal_scores(cohort):
+    def z(part):
+        n = len(part)
+        r = np.corrcoef(stats.norm.ppf((part.iloc[:, :2].rank() - 3 / 8) / (n + 1 / 4)).T)[0, 1]
+        return np.arctanh((1 - 1 / 25) * r * (1 + 0.4 * np.log(n) / n * np.sqrt(1 - r * r)))
+
+    found = all_edges(cohort.genes, cohort.samples.group).loc["GENE01GENE02"]
+    assert found.effect == pytest.approx(z(cohort.genes.iloc[:40]) - z(cohort.genes.iloc[40:]))
+
+
+def test_no_monotone_change_within_a_group_matters(cohort):
+    changed = cohort.genes.copy()
+    changed.iloc[40:] = np.exp(changed.iloc[40:]) - 7
+    assert_allclose(all_edges(changed, cohort.samples.group).t, all_edges(cohort.genes, cohort.samples.group).t)
+
+
+def test_order_does_not_matter_even_with_ties(cohort):
+    genes = cohort.genes.round()
+    assert_allclose(all_edges(genes.iloc[::-1, ::-1], cohort.samples.group).t, all_edges(genes, cohort.samples.group).t)
+
+
+def test_a_gene_that_is_silent_in_one_group_gives_numbers(cohort):
+    genes = cohort.genes.copy()
+    genes.iloc[40:, -2:] = 0
+    found = all_edges(genes, cohort.samples.group)
+    assert np.isfinite(found.t).all() and found.p_adj["GENE39GENE40"] > 0.05
+
+
+def test_matrix_products_match_explicit_weights(random_table):
+    genes, rng = random_table(45, 270), np.random.default_rng(0)
+    groups, age = (pd.Series(values, index=genes.index) for values in (list("abc") * 15, rng.normal(size=45)))
+    data = EdgeTest(ssnkit.lioness(genes), groups, {"covariates": age}, "rewiring", 0).data
+    for tile in data.nets.layout.tiles:
+        for fast, slow in zip(
+            data.moments(tile), SampleNetworks.moments(data.nets, tile, data.design.basis), strict=True
+        ):
+            assert_allclose(fast, slow, atol=1e-8)
+
+
+def test_a_batch_in_one_group_is_not_rewiring_once_adjusted_for():
+    cohort = datasets.simulate_rewiring(sizes=(40, 40), n_genes=20, n_pairs=0)
+    batch = pd.Series(np.arange(80) < 20, index=cohort.genes.index, name="batch")
+    genes = cohort.genes.add(8 * batch, axis=0)
+    assert (all_edges(genes, cohort.samples.group).p_adj < 0.05).sum() > 20
+    assert (all_edges(genes, cohort.samples.group, covariates=batch).p_adj < 0.05).sum() == 0
+
+
+def test_small_groups_are_named(cohort):
+    with pytest.raises(ssnkit.InputError, match="fewer than 6 samples: B"):
+        all_edges(cohort.genes.iloc[:44], cohort.samples.group)
+
+
+@pytest.mark.parametrize("build", [ssnkit.sweet, ssnkit.bonobo, lambda g: ssnkit.ssn(g, reference=g.iloc[:40])])
+def test_other_methods_find_the_planted_edges_with_their_sign(build, cohort):
+    found = ssnkit.differential_edges(build(cohort.genes), cohort.samples.group, **AB, top=3)
+    assert set(found.gene_a) == set(cohort.truth.gene_a) and (found.effect > 0).all() and (found.p_adj < 0.05).all()
+
+
+def test_influence_finds_an_outlier(cohort):
+    genes = cohort.genes.copy()
+    genes.loc["S07"] += 12 * genes.std()
+    nets = ssnkit.lioness(genes)
+    influence = ssnkit.sample_influence(nets)
+    assert influence.index[0] == "S07" and influence.mean() == pytest.approx(1)
+    found = ssnkit.edge_influence(nets, [("GENE10", "GENE30")]).iloc[0]
+    assert found.top_sample == "S07" and found.rests_on_one_sample
+    assert not ssnkit.edge_influence(ssnkit.lioness(cohort.genes), cohort.truth).rests_on_one_sample.any()
+
+
+def test_correlations_by_group_match_pandas(cohort):
+    by_group = cohort.genes.groupby(cohort.samples.group).corr()
+    difference = ssnkit.correlation_difference(cohort.genes, cohort.samples.group, **AB)
+    assert_allclose(difference, (by_group.loc["A"] - by_group.loc["B"]).stack()[difference.index], atol=1e-12)
+    found = ssnkit.group_correlations(cohort.genes, cohort.samples.group, cohort.truth)
+    assert found.loc[0, "B"] == pytest.approx(by_group.loc["B"].iloc[0, 1])
+
+
+def test_preselection_calls_edges_under_shuffled_labels():
+    cohort = datasets.simulate_rewiring(n_genes=100, n_pairs=0)
+    nets, groups = ssnkit.lioness(cohort.genes), cohort.samples.group
+    assert (ssnkit.preselected_edges(nets, groups, **AB).difference.abs() > 0.5).all()
+    assert np.median(ssnkit.shuffled_calls(nets, groups, **AB, n_shuffles=10)) > 50
+    assert ssnkit.preselected_edges(nets, groups, **AB, min_difference=1.9).empty

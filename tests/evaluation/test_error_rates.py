@@ -1,0 +1,67 @@
+"""Quick, seeded versions of the calibration study."""
+
+from concurrent.futures import ThreadPoolExecutor
+
+import numpy as np
+import pandas as pd
+import pytest
+
+from ssnkit import datasets
+from ssnkit.evaluation import cerna_tests, edge_tests, method_tests, trials
+
+
+def measure(trial, scenarios, repeats, level=0.05):
+    with ThreadPoolExecutor(1) as pool:
+        table = trials.rates(trial, scenarios, repeats, executor=pool)
+    return table.assign(holds=trials.holds(table, level, repeats)).set_index(["test", "scenario"]).sort_index()
+
+
+def test_the_default_holds_where_the_published_test_fails():
+    names = "34 + 19, Gaussian", "60 + 15, both, with modules", "300 + 40, log-normal"
+    table = measure(edge_tests.edge_trial, {name: edge_tests.COHORTS[name] for name in names}, 40)
+    assert table.holds["rewiring"].all() and table.power["rewiring"].min() >= 0.7
+    assert table.error["limma", names[1]] > 0.8 and table.error["pre-selection", names[2]] > 0.8
+
+
+def test_permutation_tests_hold_in_each_design():
+    names = "Uneven batch and age", "Pairs", "Three groups", "Continuous outcome"
+    table = measure(edge_tests.design_trial, {n: edge_tests.DESIGNS[n] | {"n_permutations": 19} for n in names}, 20)
+    assert table.holds.all() and table.power["edges, FDR"].min() > 0.5
+
+
+def test_other_methods_hold_with_a_small_group():
+    scenario = method_tests.HARD_COHORTS["60 + 15, both, with modules"] | {"methods": ("bonobo", "mscor")}
+    assert measure(method_tests.method_trial, {"hard": scenario}, 20).holds.all()
+
+
+def test_the_calibrated_rule_holds_where_sponges_fails():
+    names = "20 samples, no regulation", "200 samples, heavy-tailed"
+    table = measure(cerna_tests.pipeline_trial, {name: cerna_tests.COHORTS[name] for name in names}, 25)
+    assert table.error[["calibrated", "replicated"]].max() <= 0.05 and not table.holds["published"].any()
+    assert table.power["calibrated", names[1]] > 0.7
+
+
+def test_pooling_over_r2_and_the_cap_are_repaired():
+    table = measure(
+        cerna_tests.pair_trial, {n: cerna_tests.NULL_PAIRS[n] for n in ("1 miRNA, R² = 0.8", "32 miRNAs")}, 15
+    )
+    assert table.error["calibrated"].max() <= 0.01 < table.error["published"].min()
+
+
+def test_calls_are_compared_whichever_way_round():
+    assert trials.recovered([("b", "a"), ("c", "d")], [("a", "b"), ("e", "f"), ("g", "h")]) == (0.5, 1 / 3)
+
+
+def test_a_models_population_is_the_limit_of_its_cohorts():
+    model = datasets.simulate_regulation(n_genes=12, n_mirnas=6, regulated=1, explained=0.6)
+    cohort = model.cohort(50_000)
+    assert (
+        np.abs(pd.concat(model.population(), axis=1).corr() - cohort.genes.join(cohort.mirnas).corr()).max(axis=None)
+        < 0.02
+    )
+    assert np.allclose((model.effects @ cohort.mirnas.T.to_numpy()).var(axis=1), 0.6, atol=0.02)
+
+
+def test_methods_are_scored_against_their_own_sample():
+    scores = method_tests.accuracy(n_samples=40, seed=0)
+    assert scores.identified.iloc[:-1].min() > 0.5 and scores.identified.iloc[-1] == pytest.approx(1 / 40)

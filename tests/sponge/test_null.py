@@ -1,0 +1,57 @@
+import numpy as np
+import pandas as pd
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+from numpy.testing import assert_allclose
+from scipy import stats
+
+import ssnkit
+from ssnkit import sponge
+from ssnkit.evaluation.brute_force import mscor_of, simulated_mscor
+from ssnkit.sponge.null import CELLS, cell_of
+
+
+@settings(max_examples=40, deadline=None, derandomize=True)
+@given(m=st.integers(1, 30), cor=st.floats(-0.98, 0.98))
+def test_sampled_matrices_have_zero_mscor(m, cor):
+    matrices = sponge.null_covariances(n_mirnas=m, cor=cor, n_matrices=20)
+    assert np.linalg.eigvalsh(matrices).min() > 0
+    assert_allclose(matrices[:, 0, 1] / np.sqrt(matrices[:, 0, 0] * matrices[:, 1, 1]), cor, atol=1e-12)
+    assert_allclose(mscor_of(matrices), 0, atol=1e-7)
+
+
+@pytest.mark.parametrize("m, n", [(1, 4), (1, 40), (2, 12), (3, 6), (4, 15), (9, 60)])
+def test_exact_draws_follow_simulated_cohorts(m, n):
+    loadings = np.random.default_rng(m).normal(size=(3, m + 2, m + 4))
+    matrices = loadings @ loadings.mT
+    exact = sponge.null_mscor(matrices, n_samples=n, n_draws=100_000)
+    assert stats.ks_2samp(exact, simulated_mscor(matrices, n_samples=n, n_cohorts=30_000)).pvalue > 1e-3
+
+
+def test_cells():
+    cells = cell_of(np.array([1, 3, 8, 30]), np.array([0.1, 0.25, -0.651, 0.99]))
+    assert [CELLS[cell] for cell in cells] == [(1, 0.2), (3, 0.2), (8, 0.7), (8, 0.9)]
+
+
+def test_p_values_match_counting_and_scipy():
+    rng, null = np.random.default_rng(0), sponge.null_model(n_samples=80, n_draws=999)
+    pairs = pd.DataFrame({"n_mirnas": rng.integers(1, 3, 300), "cor": rng.choice([0.3, 0.6], 300), "se": 0.05})
+    pairs = pairs.assign(mscor=rng.normal(0.1, 0.1, 300), p_shared=rng.random(300) ** 8)
+    counted = np.array([(1 + (null[m, cor] >= x).sum()) / 1000 for m, cor, _, x, _ in pairs.itertuples(index=False)])
+    assert "4 of 64 cells" in repr(null)
+    published = sponge.p_values(pairs, null, method="sponge")
+    assert_allclose(published.p_value, counted)
+    assert_allclose(
+        published.p_adj, published.groupby(["n_mirnas", "cor"]).p_value.transform(stats.false_discovery_control)
+    )
+    default, own = sponge.p_values(pairs, null), np.maximum(stats.norm.sf(pairs.mscor / 0.05), pairs.p_shared)
+    assert_allclose(default.p_value, np.maximum(counted, np.ceil(own * 1000) / 1000))
+    assert_allclose(default.p_adj, stats.false_discovery_control(default.p_value))
+
+
+def test_bad_matrices_are_refused():
+    with pytest.raises(ssnkit.InputError, match="positive definite"):
+        sponge.null_mscor(np.ones((3, 3)), n_samples=20, n_draws=5)
+    with pytest.raises(ssnkit.InputError, match=r"\(2, 0.5\)"):
+        sponge.null_model(n_samples=20, covariances={})[2, 0.5]

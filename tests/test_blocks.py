@@ -1,0 +1,91 @@
+import os
+import threading
+from concurrent.futures import ThreadPoolExecutor
+
+import pandas as pd
+import pytest
+from distributed import Client, LocalCluster
+from threadpoolctl import threadpool_info
+
+import ssnkit
+from ssnkit import blocks, sponge
+
+
+def blas_threads(*_):
+    return {library["num_threads"] for library in threadpool_info() if library["user_api"] == "blas"}
+
+
+def test_blas_is_held_to_one_thread_and_released():
+    before = blas_threads()
+    first, second = (blocks.Runner(None).map(blas_threads, range(3), "") for _ in range(2))
+    assert next(first) == next(second) == {1}
+    list(first), list(second)
+    assert blas_threads() == before
+
+
+def test_the_schedulers_grant_is_respected(monkeypatch):
+    monkeypatch.setenv("SLURM_CPUS_PER_TASK", "1")
+    assert len(set(blocks.Runner(None).map(lambda *_: threading.get_ident(), range(50), ""))) == blocks.cpu_count() == 1
+
+
+def test_an_interrupt_leaves_the_other_blocks_unstarted():
+    started = []
+
+    def block(_, place):
+        started.append(place)
+        if place == 3:
+            raise KeyboardInterrupt
+
+    with ThreadPoolExecutor(2) as pool, pytest.raises(KeyboardInterrupt):
+        list(blocks.Runner(None, executor=pool).map(block, range(1000), ""))
+    assert len(started) < 10
+
+
+@pytest.fixture(scope="module")
+def client():
+    options = {"n_workers": 2, "threads_per_worker": 1, "host": "127.0.0.1", "dashboard_address": None}
+    with LocalCluster(**options) as cluster, Client(cluster, set_as_default=False) as client:
+        yield client
+
+
+def test_every_executor_gives_identical_results(client, cerna, random_table):
+    genes = random_table(30, 300)
+    nets, groups = ssnkit.lioness(genes), pd.Series(list("ab") * 15, index=genes.index)
+
+    def results(executor):
+        permuted = ssnkit.permutation_test(nets, groups, contrast=("a", "b"), n_permutations=45, executor=executor)
+        network = sponge.network(cerna.genes, cerna.mirnas, None, n_draws=5000, executor=executor)
+        return permuted.edges, permuted.gene_scores, network.regulators, network.edges
+
+    with ThreadPoolExecutor(1) as one, ThreadPoolExecutor(5) as five:
+        for first, *others in zip(*map(results, (one, five, client)), strict=True):
+            for other in others:
+                pd.testing.assert_frame_equal(first, other, check_exact=True)
+
+
+def test_a_worker_may_die_midway(client, random_table, tmp_path):
+    genes, marker, parent = random_table(40, 6), tmp_path / "died", os.getpid()
+
+    def fatal_once(table):
+        if "s20" not in table.index and os.getpid() != parent and not marker.exists():
+            marker.touch()
+            os._exit(1)
+        return table.corr()
+
+    found = ssnkit.lioness(genes, network=fatal_once, executor=client).edges()
+    assert marker.exists()
+    pd.testing.assert_frame_equal(found, ssnkit.lioness(genes, network=fatal_once).edges(), check_exact=True)
+
+
+def test_the_data_leave_this_process_once(client):
+    sent = []
+
+    class Data:
+        def __reduce__(self):
+            sent.append(1)
+            return int, (7,)
+
+    runner = blocks.Runner(Data(), executor=client)
+    before = len(sent)
+    assert [*runner.map(pow, range(30), ""), *runner.map(pow, [1, 2], "")][-2:] == [7, 49]
+    assert len(sent) == before > 0
