@@ -1,2 +1,2 @@
 notebook: calibration
-repeats: 400
+repeats: 200

@@ -7,6 +7,7 @@ normal scores of its residuals within each group, and the networks are built aga
 import numpy as np
 import pandas as pd
 
+from ssnkit.blocks import slices
 from ssnkit.columns import centred, lengths, normal_scores, residuals, tie_breaks, tied_share
 from ssnkit.differential.design import Design
 from ssnkit.differential.fisher_z import FisherNetworks
@@ -31,7 +32,7 @@ class Rewiring:
             )
         self.basis = _gene_model(design)
         self.only_groups = self.basis.shape[1] == len(self.members)
-        self.tables = [self._first_scores(table.loc[design.samples], seed) for table in recipe.tables]
+        self.tables = [self._in_parts(table, seed) for table in recipe.tables]
 
     def networks(self, order: np.ndarray | None = None) -> SampleNetworks:
         """Build the networks; with `order`, from residuals that are permuted first (Freedman and Lane 1983)."""
@@ -42,6 +43,12 @@ class Rewiring:
             return FisherNetworks(tables, self.design, (self.basis**2).sum(axis=1))
         build = self.recipe.build if order is None else self.recipe.in_memory or self.recipe.build
         return build(*tables)
+
+    def _in_parts(self, table: pd.DataFrame, seed: int) -> pd.DataFrame:
+        """Adjust a few genes at a time, which bounds the memory that sorting takes."""
+        rows = table.index.get_indexer(self.design.samples)
+        parts = slices(table.shape[1], 2**20 / len(rows))
+        return pd.concat([self._first_scores(table.iloc[:, part].iloc[rows], seed) for part in parts], axis=1).copy()
 
     def _first_scores(self, table: pd.DataFrame, seed: int) -> pd.DataFrame:
         values = centred(table.to_numpy())

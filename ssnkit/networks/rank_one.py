@@ -31,16 +31,26 @@ def usable_genes(genes: Any, what: str = "genes", *, leave_one_out: bool = True)
 
 
 class Side:
-    """The factors of the rows, or of the columns. Arrays are genes x samples; d = w − 1 keeps its small digits."""
+    """The factors of the rows, or of the columns, as genes x samples. They are made when first needed."""
 
     def __init__(self, z: np.ndarray, kappa: np.ndarray, background: np.ndarray | None = None) -> None:
-        z = np.ascontiguousarray(z.T)
-        self.background = z if background is None else np.ascontiguousarray(background.T)
-        change = kappa * z * z
-        root = np.sqrt(1 + change)
-        self.u, self.d = z / root, change
-        self.d /= -root * (1 + root)
-        self.unsafe = self.d.max(axis=1) > LARGEST_SAFE_W - 1
+        self.z, self.kappa = np.ascontiguousarray(z.T), kappa
+        self.background = self.z if background is None else np.ascontiguousarray(background.T)
+
+    @cached_property
+    def d(self) -> np.ndarray:
+        """w − 1, with its small digits kept."""
+        return _excess(self.z, self.kappa)
+
+    @cached_property
+    def u(self) -> np.ndarray:
+        u = self.z * self.d
+        u += self.z
+        return u
+
+    @cached_property
+    def unsafe(self) -> np.ndarray:
+        return self.d.max(axis=1) > LARGEST_SAFE_W - 1
 
 
 class RankOneNetworks(SampleNetworks):
@@ -135,9 +145,24 @@ class RankOneNetworks(SampleNetworks):
         own, other = (self.left, self.right) if by_row else (self.right, self.left)
         r_sum = (own.background @ other.background.sum(axis=0))[:, None]
         r_d = np.linalg.multi_dot([own.background, other.background.T, other.d])
-        total = self.gain * (r_d + own.d * (r_d + r_sum) + self.kappa * own.u * other.u.sum(axis=0))
+        total = r_d + r_sum  # in place from here, as each term is as large as the data
+        total *= own.d
+        total += r_d
+        total += np.multiply(own.u, self.kappa * other.u.sum(axis=0), out=r_d)
+        total *= self.gain
         total += self.base * (r_sum - self.layout.undirected)  # a loop's weight is `base`
-        return total[:, self.chosen].T
+        return total[:, self._chosen].T
+
+
+@njit(cache=True, nogil=True, error_model="numpy")
+def _excess(z: np.ndarray, kappa: np.ndarray) -> np.ndarray:
+    d = np.empty_like(z)
+    for i in range(len(z)):
+        for q in range(len(kappa)):
+            change = kappa[q] * z[i, q] ** 2
+            root = np.sqrt(1 + change)
+            d[i, q] = -change / (root * (1 + root))
+    return d
 
 
 @njit(cache=True, nogil=True, fastmath=True)

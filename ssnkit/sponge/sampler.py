@@ -8,6 +8,7 @@ from numba import njit
 from ssnkit.blocks import Runner, slices
 from ssnkit.checks import require_fit
 from ssnkit.errors import InputError
+from ssnkit.sponge.variates import fill_normal, to_chi
 
 BLOCK = 2**15
 
@@ -29,11 +30,16 @@ def null_mscor(covariances: Any, *, n_samples: int, n_draws: int, seed: Any = 0,
     require_fit(n_draws, f"{n_draws:,} draws", "Ask for fewer.")
     parts = slices(n_draws, BLOCK)
     blocks = list(zip(parts, np.random.SeedSequence(seed).spawn(len(parts)), strict=True))
-    return np.concatenate(list(Runner((_factors(matrices), int(n_samples), m), **run).map(_draw, blocks, "Null draws")))
+    in_turn = np.tile(_factors(matrices), min(n_draws, BLOCK) // len(matrices) + 3)
+    runner = Runner((in_turn, len(matrices), int(n_samples), m), **run)
+    draws = np.empty(n_draws)
+    for part, found in zip(parts, runner.map(_draw, blocks, "Null draws"), strict=True):
+        draws[part] = found
+    return draws
 
 
 def _factors(matrices: np.ndarray) -> np.ndarray:
-    """Return each matrix's lower Cholesky factors of H and of Σ, as (l11, l21, l22) twice."""
+    """Return each matrix's lower Cholesky factors of H and of Σ, as rows (l11, l21, l22) twice."""
     try:
         if not np.allclose(matrices, matrices.mT):
             raise np.linalg.LinAlgError
@@ -47,47 +53,31 @@ def _factors(matrices: np.ndarray) -> np.ndarray:
     second = np.sqrt(np.maximum(explained[:, 1, 1] - below**2, 0))
     if matrices.shape[1] == 3:  # one miRNA gives H rank one, and T a single row
         below, second = np.where(first > 0, below, second), 0 * second
-    return np.column_stack([first, below, second, residual[:, 0, 0], residual[:, 1, 0], residual[:, 1, 1]])
+    return np.array([first, below, second, residual[:, 0, 0], residual[:, 1, 0], residual[:, 1, 1]])
 
 
-def _draw(data: tuple[np.ndarray, int, int], block: tuple[slice, np.random.SeedSequence]) -> np.ndarray:
-    (factors, n, m), (part, seed) = data, block
+def _draw(data: tuple[np.ndarray, int, int, int], block: tuple[slice, np.random.SeedSequence]) -> np.ndarray:
+    (factors, n_matrices, n, m), (part, seed) = data, block
     rng, count = np.random.Generator(np.random.SFC64(seed)), part.stop - part.start
     # Bartlett's factor of Wishart(df) has √χ²(df) and √χ²(df − 1) on its diagonal, and a normal below.
     degrees = [n - 1 - m, n - 2 - m, n - 1, (n - 2) * (m > 1), m - 2, m - 3]
-    chi, normal = np.zeros((6, count)), np.zeros((7, count))
-    for row, df in zip(chi, degrees, strict=True):
+    variates = np.empty((13, count + count % 2), dtype=np.float32)
+    for row, needed in zip(variates, [True] * 3 + [m > 1] * 3 + [m > 2] + [df > 0 for df in degrees], strict=True):
+        fill_normal(rng, row) if needed else row.fill(0)
+    for row, df in zip(variates[7:], degrees, strict=True):
         if df > 0:
-            _chi(rng, df, row)
-    _normal(rng, normal[: 3 if m == 1 else 6 if m == 2 else 7].reshape(-1))
-    return _mscor(np.ascontiguousarray(factors[np.arange(part.start, part.stop) % len(factors)].T), chi, normal)
-
-
-@njit(cache=True, nogil=True)
-def _chi(rng: np.random.Generator, df: int, out: np.ndarray) -> None:
-    for i in range(len(out)):
-        out[i] = abs(rng.standard_normal()) if df == 1 else np.sqrt(2 * rng.standard_gamma(df / 2))
-
-
-@njit(cache=True, nogil=True)
-def _normal(rng: np.random.Generator, out: np.ndarray) -> None:
-    for i in range(len(out)):
-        out[i] = rng.standard_normal()
+            to_chi(rng, df, row)
+    return _mscor(factors, np.uint64(part.start % n_matrices), variates[7:], variates[:7])[:count]
 
 
 @njit(cache=True, nogil=True, error_model="numpy")
-def _mscor(factors: np.ndarray, chi: np.ndarray, normal: np.ndarray) -> np.ndarray:
+def _mscor(factors: np.ndarray, first: np.uint64, chi: np.ndarray, normal: np.ndarray) -> np.ndarray:
     """Each step adds the cross-products of two rows, (x1, y1) and (x2, y2)."""
     draws = np.empty(chi.shape[1])
     for i in range(len(draws)):
-        h11, h21, h22, s11, s21, s22 = (
-            factors[0, i],
-            factors[1, i],
-            factors[2, i],
-            factors[3, i],
-            factors[4, i],
-            factors[5, i],
-        )
+        k = first + np.uint64(i)  # unsigned, so that numba need not allow for a negative index
+        h11, h21, h22 = factors[0, k], factors[1, k], factors[2, k]
+        s11, s21, s22 = factors[3, k], factors[4, k], factors[5, k]
         x1, y1, y2 = s11 * chi[0, i], s21 * chi[0, i] + s22 * normal[0, i], s22 * chi[1, i]
         xx, xy, yy = x1 * x1, x1 * y1, y1 * y1 + y2 * y2
         pcor = xy / np.sqrt(xx * yy)

@@ -23,7 +23,7 @@ ENVIRONMENTS = {
 def timed(work):
     """Return the result, and the best time of up to four warm runs."""
     result, times = work(), []
-    while len(times) < 4 and sum(times) < 15:
+    while len(times) < 4 and sum(times) < 8:
         start = time.perf_counter()
         work()
         times.append(time.perf_counter() - start)

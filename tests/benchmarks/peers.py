@@ -1,6 +1,7 @@
 """Time a Python peer, in an environment of its own: python peers.py JOB FOLDER.
 
 The job reads its input from the folder, and leaves result.npy and seconds.txt there.
+Each returns a function that gives part of the last sample's network, which is called outside the timing.
 """
 
 import contextlib
@@ -12,30 +13,22 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
-SOME = 6
-"""netZooPy's LIONESS is timed on so many samples, and scaled to all."""
-
 
 def isn_tractor(genes):
     from isn_tractor.ibisn import dense_isn
 
     for network in dense_isn(genes):  # noqa: B007  Only the last is kept.
         pass
-    return network.numpy()[: 50 * genes.shape[1]].reshape(50, -1).copy(), 1
+    return lambda: network.numpy().reshape(genes.shape[1], -1)[:50]
 
 
 def zoo_lioness(genes, motif=None, ppi=None):
     from netZooPy.lioness import Lioness
     from netZooPy.panda import Panda
 
-    start = time.perf_counter()
     panda = Panda(genes.T, motif, ppi, save_memory=False, keep_expression_matrix=True, modeProcess="legacy")
-    middle = time.perf_counter()
-    count = SOME if motif is None else len(genes)
-    nets = Lioness(panda, start=len(genes) - count + 1, end=len(genes))
-    end = time.perf_counter()
-    last = np.asarray(nets.total_lioness_network)[:, -1].reshape(genes.shape[1], -1).T
-    return last[:50], (middle - start + (end - middle) * len(genes) / count) / (end - start)
+    Lioness(panda, ignore_final=True, save_single=True, save_dir="nets")  # its fastest: a file per sample, no table
+    return lambda: np.load(next(Path("nets").glob(f"*.{len(genes) - 1}.npy")))[:50]
 
 
 def zoo_panda(genes):
@@ -48,17 +41,17 @@ def zoo_bonobo(genes):
     values = genes.T.to_numpy()
     for q in range(len(genes)):
         network = compute_bonobo(values, values.mean(axis=1, keepdims=True), q)[0]
-    return network[:50], 1
+    return lambda: network[:50]
 
 
 if __name__ == "__main__":
     job = globals()[sys.argv[1]]
     os.chdir(sys.argv[2])
     table, times = pd.read_csv("genes.csv", index_col=0, float_precision="round_trip"), []
-    while len(times) < 4 and sum(times) < 15:  # the best of several, as for ours; long jobs need no warming
+    while len(times) < 4 and sum(times) < 8:  # the best of several, as for ours; long jobs need no warming
         start = time.perf_counter()
         with contextlib.redirect_stdout(None):
-            result, scale = job(table)
-        times.append((time.perf_counter() - start) * scale)
-    np.save("result.npy", result)
+            result = job(table)
+        times.append(time.perf_counter() - start)
+    np.save("result.npy", result())
     Path("seconds.txt").write_text(str(min(times)))

@@ -60,16 +60,27 @@ def all_edges():
     check = equal(ssnkit.lioness(cohort.genes).sample(cohort.genes.index[-1])[:50], theirs)
     for method in ("rewiring", "limma"):
         design = {"contrast": ("yes", "no"), "method": method}
-        _, seconds = timed(lambda d=design: ssnkit.differential_edges(ssnkit.lioness(cohort.genes), cohort.samples.mets, **d))
-        row(f"Test 50 million edges, `{method}`", "ISN-tractor, weights only", seconds, their_seconds, 10, f"weights {check}")
+        _, seconds = timed(
+            lambda d=design: ssnkit.differential_edges(ssnkit.lioness(cohort.genes), cohort.samples.mets, **d)
+        )
+        row(
+            f"Test 50 million edges, `{method}`",
+            "ISN-tractor, weights only",
+            seconds,
+            their_seconds,
+            10,
+            f"weights {check}",
+        )
 
 
 def step_a():
     cohort = datasets.breast("train")
-    for name, n_genes in (("targetscan", 150), ("mircode", 60)):
+    for name, n_genes in (("targetscan", 120), ("mircode", 50)):
         prior = datasets.targets(name, ids="ensembl")
         prior = prior[prior.gene.isin(cohort.genes.columns) & prior.mirna.isin(cohort.mirnas.columns)]
-        names = prior.gene.value_counts().loc[lambda counts: counts > 1].sort_index().sample(n_genes, random_state=0).index
+        names = (
+            prior.gene.value_counts().loc[lambda counts: counts > 1].sort_index().sample(n_genes, random_state=0).index
+        )
         genes, prior = cohort.genes[names], prior[prior.gene.isin(names)].astype({"gene": str, "mirna": str})
         with one_blas_thread():
             ours, seconds = timed(lambda g=genes, p=prior: sponge.select_mirnas(g, cohort.mirnas, p, **ONE_THREAD))
@@ -83,7 +94,9 @@ def step_a():
         own, first, second = (set(zip(table.gene, table.mirna, strict=True)) for table in kept)
         with_r, within_r = (jaccard(own, first) + jaccard(own, second)) / 2, jaccard(first, second)
         check = f"Jaccard {with_r:.2f} with R; {within_r:.2f} between R's seeds"
-        row(f"Step A, {name}, a gene", "`cv.glmnet` stand-in", seconds / n_genes, their_seconds / n_genes, 100, check, 1)
+        row(
+            f"Step A, {name}, a gene", "`cv.glmnet` stand-in", seconds / n_genes, their_seconds / n_genes, 100, check, 1
+        )
         row(f"Step A, {name}, a gene", "`ElasticNetCV`", seconds / n_genes, scikit_seconds, None, "timed only", 1)
 
 
@@ -120,7 +133,10 @@ def methods():
     theirs, their_seconds = python_peer("zoo_bonobo", genes=genes)
     row("BONOBO, 2,000 genes x 53", "netZooPy", seconds, their_seconds, 20, equal(ours, theirs))
     _, lioness_seconds = timed(lambda: last_network(ssnkit.lioness(genes)))
-    for name, build in (("SSN", lambda: ssnkit.ssn(genes, reference=genes[:30])), ("SWEET", lambda: ssnkit.sweet(genes))):
+    for name, build in (
+        ("SSN", lambda: ssnkit.ssn(genes, reference=genes[:30])),
+        ("SWEET", lambda: ssnkit.sweet(genes)),
+    ):
         _, seconds = timed(lambda build=build: last_network(build()))
         row(f"{name}, 2,000 genes x 53", "our LIONESS", seconds, lioness_seconds, 1 / 1.5, "timed only")
 
@@ -130,9 +146,14 @@ def panda():
     if folder := os.environ.get("PANDA_DATA"):
         genes = pd.read_csv(Path(folder, "ToyExpressionData.txt"), sep="\t", header=None, index_col=0).T
         genes = genes.rename(index="s{}".format).sort_index(axis=1)
-        motif, ppi = (pd.read_csv(Path(folder, f"Toy{name}Data.txt"), sep="\t", header=None) for name in ("Motif", "PPI"))
+        motif, ppi = (
+            pd.read_csv(Path(folder, f"Toy{name}Data.txt"), sep="\t", header=None) for name in ("Motif", "PPI")
+        )
     else:
-        genes, rng = datasets.simulate_rewiring(sizes=(50,), n_genes=1000, module_cor=0.4).genes, np.random.default_rng(0)
+        genes, rng = (
+            datasets.simulate_rewiring(sizes=(50,), n_genes=1000, module_cor=0.4).genes,
+            np.random.default_rng(0),
+        )
         names = genes.columns.to_numpy()
         motif = pd.DataFrame({0: rng.choice(names[:87], 15_000), 1: rng.choice(names, 15_000), 2: 1}).drop_duplicates()
         ppi = pd.DataFrame({0: rng.choice(names[:87], 240), 1: rng.choice(names[:87], 240), 2: 1})

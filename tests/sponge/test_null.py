@@ -9,6 +9,7 @@ from scipy import stats
 import ssnkit
 from ssnkit import sponge
 from ssnkit.evaluation.brute_force import mscor_of, simulated_mscor
+from ssnkit.sponge import variates
 from ssnkit.sponge.null import CELLS, cell_of
 
 
@@ -27,6 +28,17 @@ def test_exact_draws_follow_simulated_cohorts(m, n):
     matrices = loadings @ loadings.mT
     exact = sponge.null_mscor(matrices, n_samples=n, n_draws=100_000)
     assert stats.ks_2samp(exact, simulated_mscor(matrices, n_samples=n, n_cohorts=30_000)).pvalue > 1e-3
+
+
+@pytest.mark.parametrize("df", [None, 1, 2, 3, 6, 40, 363, 100_000])
+def test_variates_follow_their_distributions_into_the_tails(df):
+    rng, values = np.random.default_rng(df or 0), np.empty(10**6, dtype=np.float32)
+    variates.fill_normal(rng, values)
+    if df:
+        variates.to_chi(rng, df, values)
+    shares = np.array([0, 1e-4, 1e-3, 0.01, 0.05, 0.25, 0.5, 0.75, 0.95, 0.99, 0.999, 0.9999, 1])
+    counts = np.histogram(values, (stats.chi(df) if df else stats.norm).ppf(shares))[0]
+    assert stats.chisquare(counts, np.diff(shares) * 10**6).pvalue > 1e-3
 
 
 def test_cells():
