@@ -68,11 +68,7 @@ def permutation_test(
     largest, sums = np.zeros(len(orders)), np.zeros((len(orders), len(nodes)))
     counts = np.zeros(histogram.BINS, dtype=np.int64)
     job = _Job(test.data, test.model, test.rewiring, test.pilot, len(nodes))
-    # Blocks of about a second: several permutations, or else some tiles of one, unless that would mean more refits.
-    refits = test.rewiring and nets.recipe.in_memory
-    tile_groups = slices(len(layout.tiles), len(layout.tiles) * (1 if refits else 5e9 / _work(nets)))
-    batch = np.clip(1e9 / _work(nets), 1, 20)
-    work = [(part, tiles) for part in slices(len(orders), batch if job.rewiring else 20) for tiles in tile_groups]
+    work = _blocks(nets, len(orders), rebuilds=test.rewiring is not None)
     blocks_of_work = [(orders[part], tiles) for part, tiles in work]
     results = Runner(job, executor=executor, progress=progress).map(_Job.summaries, blocks_of_work, "Permutations")
     for (part, _), (own_largest, own_sums, own_counts) in zip(work, results, strict=True):
@@ -151,18 +147,25 @@ class _Job:
 
     def _rebuilt(self, orders: list, tiles: list[Tile]) -> Iterator[tuple[int, Pairs, np.ndarray]]:
         assert self.rewiring is not None
-        pairs = [tile.pairs() for tile in tiles]
         for place, order in enumerate(orders):
             data = EdgeData(self.rewiring.networks(order), self.data.design)
             model = rewiring_model(data, self.pilot)
-            for tile, ends in zip(tiles, pairs, strict=True):
-                yield place, ends, model.statistic(*data.moments(tile))
+            for tile in tiles:
+                yield place, tile.pairs(), model.statistic(*data.moments(tile))
 
     def _projected(self, orders: list, tiles: list[Tile]) -> Iterator[tuple[int, Pairs, np.ndarray]]:
         for tile in tiles:
             ends = tile.pairs()
             for place, f in enumerate(self.model.permuted(partial(self.data.nets.moments, tile), orders)):
                 yield place, ends, f
+
+
+def _blocks(nets: SampleNetworks, n_orders: int, *, rebuilds: bool) -> list[tuple[slice, slice]]:
+    """Cut orders x tiles into blocks of about a second; but each must outweigh the rebuilding that it starts with."""
+    n_tiles, work = len(nets.layout.tiles), _work(nets)
+    least = work if rebuilds and nets.recipe.in_memory else max(5e9, 2000 * nets.recipe.tables[-1].size)
+    orders = slices(n_orders, np.clip(1e9 / work, 1, 20) if rebuilds else 20)
+    return [(part, tiles) for part in orders for tiles in slices(n_tiles, n_tiles * (least / work))]
 
 
 @njit(cache=True, nogil=True)

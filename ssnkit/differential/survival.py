@@ -6,10 +6,9 @@ import numpy as np
 import pandas as pd
 from scipy import special
 
-from ssnkit.blocks import Runner, slices
 from ssnkit.checks import as_table, drop_flat, require_columns, require_unique, shared_samples
 from ssnkit.covariates import covariate_terms, orthonormal
-from ssnkit.errors import InputError, examples, warn
+from ssnkit.errors import InputError, examples
 from ssnkit.fdr import benjamini_hochberg
 
 FEWEST_EVENTS, EVENTS_PER_COEFFICIENT = 20, 10
@@ -20,13 +19,13 @@ def cox(
     survival: pd.DataFrame,
     *,
     covariates: pd.DataFrame | pd.Series | None = None,
-    executor: Any = None,
-    progress: bool = False,
+    top: int = 20,
 ) -> pd.DataFrame:
-    """Fit a Cox model (Efron's ties) to each column: hazard_ratio, its 95% interval, z, p_value, p_adj.
+    """Test each column by Cox (Efron's ties); return the `top` best: hazard_ratio, low, high, z, p_value, p_adj.
 
     `features` is samples x anything, such as `nets.strength()`; `survival` has `time` and `event` (1 or 0).
     Weights have long tails, so each column enters as normal scores, and the ratio is per standard deviation.
+    z and p are the score test's, which serves all columns at once; `.attrs` has `n_tested`, and `n_called` at FDR 0.05.
     """
     from scipy.stats import rankdata
 
@@ -42,17 +41,36 @@ def cox(
             f"{EVENTS_PER_COEFFICIENT} for each coefficient. Use an endpoint with more events, or fewer covariates."
         )
     scores = special.ndtri((rankdata(table.to_numpy(), axis=0) - 0.375) / (len(table) + 0.25))
-    runner = Runner((survival, adjusted_for, scores / scores.std(axis=0)), executor=executor, progress=progress)
-    log_ratio, error = np.vstack(list(runner.map(_fit, slices(table.shape[1], 8), "Cox models"))).T
-    if (failed := ~np.isfinite(log_ratio / error)).any():
-        warn(f"Left out features whose Cox model did not converge: {examples(table.columns[failed])}.")
-    result = pd.DataFrame(index=table.columns)
-    for name, shift in (("hazard_ratio", 0), ("low", special.ndtri(0.025)), ("high", special.ndtri(0.975))):
-        result[name] = np.exp(log_ratio + shift * error)
-    result = result.assign(z=log_ratio / error, p_value=2 * special.ndtr(-np.abs(log_ratio / error)))[~failed]
-    result["p_adj"] = benjamini_hochberg(result.p_value.to_numpy())
-    result.attrs = {"n_samples": len(samples), "n_events": events}
+    scores /= scores.std(axis=0)
+    time, event = survival.time.to_numpy(), survival.event.to_numpy()
+    z = _score_test(time, event, adjusted_for, scores)
+    p_values = 2 * special.ndtr(-np.abs(z))
+    tests = pd.DataFrame({"z": z, "p_value": p_values, "p_adj": benjamini_hochberg(p_values)}, index=table.columns)
+    best = np.argsort(p_values, kind="stable")[:top]
+    fits = [_fit(time, event, np.column_stack([scores[:, column], adjusted_for])) for column in best]
+    limits = special.ndtri([0.5, 0.025, 0.975])
+    ratios = np.exp([fit.params[0] + limits * fit.bse[0] for fit in fits]).reshape(-1, 3)
+    result = pd.DataFrame(ratios, table.columns[best], ["hazard_ratio", "low", "high"]).join(tests)
+    result.attrs = {"n_events": events, "n_tested": len(tests), "n_called": int((tests.p_adj < 0.05).sum())}
     return result
+
+
+def _score_test(time: np.ndarray, event: np.ndarray, adjusted_for: np.ndarray, scores: np.ndarray) -> np.ndarray:
+    """Return z for adding each column to the model of the covariates alone."""
+    risk = np.exp(adjusted_for @ _fit(time, event, adjusted_for).params) if adjusted_for.size else np.ones(len(time))
+    times = np.sort(time[event == 1])
+    first, last = (np.searchsorted(times, times, side) for side in ("left", "right"))
+    gone = ((np.arange(len(times)) - first) / (last - first))[:, None] * (time == times[:, None]) * event
+    chances = ((time >= times[:, None]) - gone) * risk  # events x samples: who was likely to be the one
+    chances /= chances.sum(axis=1, keepdims=True)
+    expected = chances.sum(axis=0)
+
+    def information(values: np.ndarray) -> np.ndarray:
+        return expected[:, None] * values - chances.T @ (chances @ values)
+
+    known = information(adjusted_for)
+    left = scores - adjusted_for @ np.linalg.solve(adjusted_for.T @ known, known.T @ scores)
+    return (event - expected) @ left / np.sqrt(np.maximum(np.einsum("qi,qi->i", left, information(left)), 1e-9))
 
 
 def _known_survival(survival: pd.DataFrame) -> pd.DataFrame:
@@ -64,16 +82,12 @@ def _known_survival(survival: pd.DataFrame) -> pd.DataFrame:
     return known
 
 
-def _fit(data: tuple[pd.DataFrame, np.ndarray, np.ndarray], part: slice) -> list[tuple[float, float]]:
+def _fit(time: np.ndarray, event: np.ndarray, design: np.ndarray) -> Any:
     from statsmodels.duration.hazard_regression import PHReg
 
-    survival, adjusted_for, scores = data
-    found = []
-    for column in scores[:, part].T:
-        design = np.column_stack([column, adjusted_for])
-        try:
-            fit = PHReg(survival.time.to_numpy(), design, survival.event.to_numpy(), ties="efron").fit()
-            found.append((fit.params[0], fit.bse[0]))
-        except np.linalg.LinAlgError:
-            found.append((np.nan, np.nan))
-    return found
+    try:
+        return PHReg(time, design, event, ties="efron").fit()
+    except np.linalg.LinAlgError:
+        raise InputError(
+            "A Cox model has no solution. A covariate may repeat a feature, or have a level with no events."
+        ) from None

@@ -80,7 +80,7 @@ def survival_trial(*, seed: int, **options: Any) -> Outcome:
     assert cohort.samples is not None
     survival = cohort.samples[["OS_MONTHS", "OS_STATUS"]].set_axis(["time", "event"], axis=1)
     survival = survival.sample(frac=1, random_state=seed).set_axis(survival.index)
-    return {"Cox": shares(_called(ssnkit.cox(ssnkit.lioness(cohort.genes).strength(), survival)), set())}
+    return {"Cox": shares(_called(ssnkit.cox(ssnkit.lioness(cohort.genes).strength(), survival, top=1)), set())}
 
 
 def _error_and_power(test: Callable, null: Cohort, planted: Cohort) -> tuple[float, float]:

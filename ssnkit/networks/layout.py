@@ -19,6 +19,12 @@ def _above_diagonal(side: int) -> np.ndarray:
     return np.flatnonzero(~np.tri(side, dtype=bool))
 
 
+@lru_cache(maxsize=8)
+def _cells(height: int, width: int, triangle: bool) -> Pairs:
+    places = _above_diagonal(width) if triangle else np.arange(height * width)
+    return np.divmod(places.astype(np.int32), np.int32(width))
+
+
 @dataclass(frozen=True)
 class Rectangle:
     """A block of the adjacency matrix; on the diagonal of an undirected network, only its upper triangle."""
@@ -33,10 +39,8 @@ class Rectangle:
         return edges.take(_above_diagonal(matrices.shape[-1]), axis=-1) if self.triangle else edges
 
     def pairs(self, chosen: np.ndarray | slice = slice(None)) -> Pairs:
-        height, width = self.rows.stop - self.rows.start, self.columns.stop - self.columns.start
-        cells = _above_diagonal(width) if self.triangle else np.arange(height * width)
-        a, b = np.divmod(cells[chosen].astype(np.int32), np.int32(width))
-        return a + self.rows.start, b + self.columns.start
+        a, b = _cells(self.rows.stop - self.rows.start, self.columns.stop - self.columns.start, self.triangle)
+        return a[chosen] + self.rows.start, b[chosen] + self.columns.start
 
 
 @dataclass(frozen=True)

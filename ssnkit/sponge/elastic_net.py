@@ -56,7 +56,8 @@ def fit(folds: Folds, y: np.ndarray, candidates: np.ndarray, alphas: np.ndarray)
     if len(candidates) == 1:
         return folds.x[candidates] @ y / len(y)
     cor, rescale, x_mean, of_y = _gene_moments(folds.x, folds.shares, folds.mean, folds.inverse_sd, y, candidates)
-    return _cross_validate(folds.gram, candidates, cor, rescale, x_mean, of_y, alphas, len(y))
+    beta = _cross_validate(folds.gram, candidates, cor, rescale, x_mean, of_y, alphas, len(y))[:, 0]
+    return np.where(np.abs(beta) > 1e-6, beta, 0)
 
 
 @njit(cache=True, nogil=True, fastmath=True)
@@ -68,7 +69,10 @@ def _gene_moments(
     by_mirna, of_y = np.zeros((3, packs, p, WIDTH), np.float32), np.zeros((4, packs * WIDTH))
     weighted = np.empty(n)
     for lane in range(len(shares)):
-        count, y_mean, variance = np.count_nonzero(shares[lane]), (shares[lane] * y).sum(), 0.0
+        count, y_mean, variance = 0, 0.0, 0.0
+        for q in range(n):
+            count += shares[lane, q] > 0
+            y_mean += shares[lane, q] * y[q]
         if count == 0:
             continue
         for q in range(n):
@@ -104,17 +108,21 @@ def _cross_validate(
         for j in range(p):
             for k in range(p):
                 store(gram, (pack * p + j) * p + k, load(all_grams[pack, candidates[j]], candidates[k]))
-    full[:] = gram[0, :, :, 0]
+    for j in range(p):
+        for k in range(p):
+            full[j, k] = gram[0, j, k, 0]
     state = _aligned(5 * packs * p).reshape(5, packs, p, WIDTH)
     beta, gradient, last_beta, last_gradient, work = state[0], state[1], state[2], state[3], state[4]
     inverse_sd = of_y[1].astype(np.float32)
+    largest = max([abs(cor[0, j, 0]) for j in range(p)])
     ratio = (1e-2 if p > n else 1e-4) ** (1 / (N_LAMBDAS - 1))
     least, best, best_alpha, best_penalty = np.inf, np.zeros((p, WIDTH), np.float32), 1.0, 1.0
     sums, active = np.empty((3, WIDTH), np.float32), np.empty(p, np.intp)
     for alpha in alphas:
         state[:] = 0
-        gradient[:], last_gradient[:] = cor, cor
-        penalty, path_least, last_r2 = np.abs(cor[0, :, 0]).max() / max(alpha, 1e-3), np.inf, 0.0
+        _copy(cor, gradient)
+        _copy(cor, last_gradient)
+        penalty, path_least, last_r2 = largest / max(alpha, 1e-3), np.inf, 0.0
         for step in range(N_LAMBDAS):
             for pack in range(packs):
                 _extrapolate(beta[pack], gradient[pack], last_beta[pack], last_gradient[pack], ratio if alpha else 1.0)
@@ -130,7 +138,7 @@ def _cross_validate(
                     break
             if error < least:
                 least, best_alpha, best_penalty = error, alpha, penalty
-                best[:] = beta[0]
+                _copy(beta[0], best)
             path_least = min(path_least, error)
             if error > GIVE_UP * path_least or (step >= 4 and (r2 - last_r2 < 1e-5 * r2 or r2 > 0.999)):
                 break
@@ -231,8 +239,14 @@ def _polish(gram: np.ndarray, cor: np.ndarray, beta: np.ndarray, penalty: float,
         for k in range(len(beta)):
             store(gradient, k, load(gradient, k) - load(beta, j) * load(gram[j], k))
     _descend(gram, beta, gradient, load(penalties, 0), alpha, FINAL_TOLERANCE)
-    found = beta[:, 0].astype(np.float64)
-    return np.where(np.abs(found) > 1e-6, found, 0.0)
+    return beta
+
+
+@njit(cache=True, nogil=True)
+def _copy(source: np.ndarray, target: np.ndarray) -> None:
+    """As target[:] = source, which takes numba seconds to compile."""
+    for row in range(source.size // WIDTH):
+        store(target, row, load(source, row))
 
 
 @njit(cache=True, nogil=True)

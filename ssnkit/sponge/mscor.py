@@ -14,22 +14,14 @@ STATISTICS = ("cor", "pcor", "mscor", "se", "p_shared")
 @intrinsic
 def _lowest_bit(_: Any, word: Any) -> Any:
     def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
-        return builder.cttz(arguments[0], context.get_constant(types.boolean, True))
+        return builder.cttz(arguments[0], context.get_constant(types.boolean, False))
 
     return types.intp(types.uint64), generate
 
 
-@njit(cache=True, nogil=True, inline="always")
-def shared(bits: np.ndarray, a: int, b: int, found: np.ndarray) -> int:
-    """Write the positions of the two genes' shared miRNAs to `found`, and return their number."""
-    count = 0
-    for place in range(bits.shape[1]):
-        word = bits[a, place] & bits[b, place]
-        while word:
-            found[count] = 64 * place + _lowest_bit(word)  # type: ignore[call-arg]
-            word &= word - np.uint64(1)
-            count += 1
-    return count
+@intrinsic
+def _bit_count(_: Any, word: Any) -> Any:
+    return types.intp(types.uint64), lambda context, builder, signature, arguments: builder.ctpop(arguments[0])
 
 
 @njit(cache=True, nogil=True)
@@ -52,13 +44,31 @@ def eligible(cor: np.ndarray, first_a: int, first_b: int, bits: np.ndarray, min_
 @njit(cache=True, nogil=True)
 def list_shared(bits: np.ndarray, a: np.ndarray, b: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     """Return where each pair's list starts, and the lists of shared miRNAs end to end."""
-    starts, scratch = np.zeros(len(a) + 1, np.int64), np.empty(64 * bits.shape[1], np.int32)
+    starts, count = np.zeros(len(a) + 1, np.int64), 0
     for e in range(len(a)):
-        starts[e + 1] = starts[e] + shared(bits, a[e], b[e], scratch)
-    mirnas = np.empty(starts[-1], np.int32)
+        for place in range(bits.shape[1]):
+            count += _bit_count(bits[a[e], place] & bits[b[e], place])  # type: ignore[call-arg]
+        starts[e + 1] = count
+    mirnas, count = np.empty(count + 1, np.int32), 0
     for e in range(len(a)):
-        shared(bits, a[e], b[e], mirnas[starts[e] :])
-    return starts, mirnas
+        for place in range(bits.shape[1]):
+            word = bits[a[e], place] & bits[b[e], place]
+            # Most words hold one bit or none, so the first is written unasked, and kept only if it is there.
+            while True:
+                mirnas[count] = 64 * place + _lowest_bit(word)  # type: ignore[call-arg]
+                count += word != 0
+                word &= word - np.uint64(1)
+                if not word:
+                    break
+    return starts, mirnas[:count]
+
+
+@njit(cache=True, nogil=True)
+def longest(starts: np.ndarray) -> int:
+    most = 0
+    for e in range(len(starts) - 1):
+        most = max(most, starts[e + 1] - starts[e])
+    return most
 
 
 @njit(cache=True, nogil=True, error_model="numpy")
@@ -76,7 +86,7 @@ def explained(
     With L the Cholesky factor of the miRNAs' correlations and g = L⁻¹·r(miRNAs, gene): R² = |g|², h = g_a·g_b.
     p_shared is Bonferroni's p for some miRNA being associated with both genes.
     """
-    most = np.diff(starts).max() if len(a) else 0
+    most = longest(starts)
     lower, g, used = np.empty((most, most)), np.empty((3, most)), np.empty(most, np.int32)
     ranks, found = np.empty(len(a), np.int32), np.empty((4, len(a)))
     for e in range(len(a)):
@@ -109,12 +119,12 @@ def statistics(cor: np.ndarray, ranks: np.ndarray, found: np.ndarray, n_samples:
     pcor = (cor − h)/√((1 − R²_a)(1 − R²_b)). The standard error is the delta method's for elliptical data.
     """
     table = np.empty((5, len(cor)))
-    table[0], table[4] = cor, found[3]
     for e in range(len(cor)):
         r, left_a, left_b, df = cor[e], 1 - found[0, e], 1 - found[1, e], n_samples - ranks[e] - 3
         s = np.sqrt(left_a * left_b)
         p = (r - found[2, e]) / s if min(left_a, left_b) > DEPENDENT and df >= 0 else np.nan
         covariance = (1 - p * p) * (s - r * p * (left_a + left_b) / 2)
         variance = (1 - r * r) ** 2 + (1 - p * p) ** 2 - 2 * covariance
-        table[1, e], table[2, e], table[3, e] = p, r - p, np.sqrt(kurtosis * max(variance, 1e-30) / max(df, 1e-9))
+        table[0, e], table[1, e], table[2, e], table[4, e] = r, p, r - p, found[3, e]
+        table[3, e] = np.sqrt(kurtosis * max(variance, 1e-30) / max(df, 1e-9))
     return table

@@ -13,7 +13,7 @@ from ssnkit.errors import InputError, warn
 from ssnkit.networks.base import Recipe, SampleNetworks
 from ssnkit.networks.layout import Layout, pair_labels
 from ssnkit.sponge.expression import paired
-from ssnkit.sponge.mscor import DEPENDENT, list_shared
+from ssnkit.sponge.mscor import DEPENDENT, list_shared, longest
 from ssnkit.sponge.pairs import Scan
 
 
@@ -102,7 +102,7 @@ def _orthonormal(x: np.ndarray, mirnas: np.ndarray, directions: np.ndarray) -> i
 def _pseudo_values(
     z: np.ndarray, x: np.ndarray, a: np.ndarray, b: np.ndarray, starts: np.ndarray, mirnas: np.ndarray
 ) -> np.ndarray:
-    n, most = z.shape[1], np.diff(starts).max() if len(a) else 0
+    n, most = z.shape[1], longest(starts)
     weights, directions, work = np.zeros((len(a), n)), np.empty((most, n)), np.empty((3, n))
     first, second, leverage = work[0], work[1], work[2]
     for e in np.flatnonzero(a != b):

@@ -1,4 +1,4 @@
-"""Normal and χ variates in bulk. NumPy's own are drawn one at a time, which was nine tenths of the null model's cost."""
+"""Normal and χ variates in bulk. NumPy's own are drawn one at a time, and make a null draw three times as dear."""
 
 import numpy as np
 from numba import njit

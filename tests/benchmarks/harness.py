@@ -20,10 +20,10 @@ ENVIRONMENTS = {
 }
 
 
-def timed(work):
-    """Return the result, and the best time of up to four warm runs."""
+def timed(work, patience=8):
+    """Return the result, and the best time of up to four warm runs, begun within `patience` seconds."""
     result, times = work(), []
-    while len(times) < 4 and sum(times) < 8:
+    while len(times) < 4 and sum(times) < patience:
         start = time.perf_counter()
         work()
         times.append(time.perf_counter() - start)

@@ -2,6 +2,7 @@ import numpy as np
 import pandas as pd
 import pytest
 from scipy import optimize, stats
+from statsmodels.duration.hazard_regression import PHReg
 
 import ssnkit
 
@@ -21,6 +22,19 @@ def test_hazard_ratio_maximises_the_partial_likelihood(case):
     found = ssnkit.cox(features, survival.iloc[::-1])
     assert found.hazard_ratio["g2"] == pytest.approx(np.exp(best), rel=1e-5)
     assert found.p_adj["g2"] == pytest.approx(5 * found.p_value["g2"]) and found.low["g2"] > 1
+
+
+def test_score_test_matches_statsmodels_with_ties_and_covariates(case):
+    features, survival = case
+    survival = survival.round(1)
+    x = stats.norm.ppf((features.g1.rank() - 3 / 8) / 80.25)
+    null, full = (
+        PHReg(survival.time, d, survival.event, ties="efron") for d in (features[["g2"]], np.c_[x, features.g2])
+    )
+    at = np.r_[0, null.fit().params]
+    found = ssnkit.cox(features[["g0", "g1"]], survival, covariates=features.g2)
+    assert found.z["g1"] == pytest.approx(full.score(at)[0] * np.sqrt(np.linalg.inv(-full.hessian(at))[0, 0]))
+    assert len(ssnkit.cox(features, survival, top=2)) == 2
 
 
 def test_a_covariate_takes_its_share(case):

@@ -1,5 +1,8 @@
 """Every shipped notebook runs, on small parameters."""
 
+import hashlib
+from pathlib import Path
+
 import nbformat
 import pandas as pd
 import papermill
@@ -67,6 +70,9 @@ def test_lioness_over_panda_with_three_groups_and_no_permutations(run):
         covariates=["batch"], n_permutations=0,
     )  # fmt: skip
     assert "Of 36 edges, none differ" in findings and "No permutations" in findings
+    assert hashlib.sha256(Path("motif.tsv").read_bytes()).hexdigest() in Path("reports/study/report.html").read_text(
+        "utf-8"
+    )
 
 
 def test_sponge_with_a_second_cohort(run):

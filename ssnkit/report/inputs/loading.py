@@ -65,6 +65,9 @@ def load(parameters: ExpressionInputs, *, needs: Sequence[str] = (), labels: Seq
         cohort = replace(
             cohort, mirnas=mirnas, targets=summed_prior(parameters, cohort, mirnas.columns, gene_of, account)
         )
+    for name in parameters.paths():  # such as gene sets, which the notebook reads
+        if not any(read.startswith(name) for read in account.files):
+            account.add_file(name)
     with account.step("Result"):
         note(f"{sources.size(cohort)}.")
     names = genes.columns
