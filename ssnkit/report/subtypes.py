@@ -38,8 +38,6 @@ def split(first: Cohort, second: Cohort | None, parameters: Any) -> tuple[Cohort
         raise InputError(
             f"The second cohort's groups ({examples(others.unique())}) are not the first's ({examples(levels)})."
         )
-    if len(twice := others.index.intersection(labels.index)):
-        raise InputError(f"Test samples must be new, but both cohorts have {examples(twice)}. Remove or rename them.")
     return _rows(first, labels.index), _rows(second, others.index[others.isin(levels)])
 
 

@@ -78,7 +78,7 @@ def test_lioness_over_panda_with_three_groups_and_no_permutations(run):
 def test_sponge_with_a_second_cohort(run):
     model = datasets.simulate_regulation(n_genes=40, n_mirnas=12, n_candidates=4, regulated=0.8, explained=0.6)
     save(model.cohort(100))
-    save(model.cohort(100, seed=1), "second_")
+    save(model.cohort(99, seed=1), "second_")
     model.targets.to_csv("targets.csv", index=False)
     findings = run(
         notebook="sponge", genes="genes.tsv", mirnas="mirnas.csv", targets="targets.csv", n_draws=5000, n_shuffles=2,

@@ -7,7 +7,7 @@ from typing import Any
 import pandas as pd
 
 from ssnkit.datasets.cohort import Cohort
-from ssnkit.errors import InputError
+from ssnkit.errors import InputError, examples
 from ssnkit.io import identifiers
 from ssnkit.io.notes import note
 from ssnkit.report.inputs import features, selection, sources
@@ -81,11 +81,15 @@ def load(parameters: ExpressionInputs, *, needs: Sequence[str] = (), labels: Seq
     )
 
 
-def load_second(parameters: Any, *, labels: Sequence[str] = ()) -> Inputs | None:
+def load_second(parameters: Any, first: Inputs, *, labels: Sequence[str] = ()) -> Inputs | None:
     """Read a ceRNA study's second cohort, if it has one, in the same way. It needs no prior."""
     if (second := parameters.second()) is None:
         return None
     inputs = load(second, labels=labels)
+    if len(twice := inputs.cohort.genes.index.intersection(first.cohort.genes.index)):
+        raise InputError(
+            f"A second cohort must be new, but both have the samples {examples(twice)}. Remove or rename them."
+        )
     return replace(inputs, account=inputs.account[inputs.account.step != "Prior"])
 
 
