@@ -93,6 +93,14 @@ def drop_flat(table: pd.DataFrame, what: str = "genes", *, leave_one_out: bool =
     return table.loc[:, ~flat] if flat.any() else table
 
 
+def usable_genes(genes: Any, what: str = "genes", *, leave_one_out: bool = True) -> pd.DataFrame:
+    """Check a table from which correlation networks are to be built."""
+    table = as_table(genes, what)
+    if len(table) < 4:
+        raise InputError(f"Networks need at least 4 samples; the {what} have {len(table)}. Are samples in rows?")
+    return drop_flat(table, what, leave_one_out=leave_one_out)
+
+
 def shared_samples(first: pd.Index, second: pd.Index, names: tuple[str, str]) -> pd.Index:
     """Return the samples on both sides, in the order of the first, and warn of any on one side only."""
     shared = first[first.isin(second)]

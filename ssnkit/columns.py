@@ -4,6 +4,7 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
+from numba import njit
 from scipy import special
 
 from ssnkit.checks import as_table
@@ -49,6 +50,19 @@ def normal_scores(values: np.ndarray, tie_breaks: np.ndarray | None = None) -> n
     return scores.T
 
 
+def residual_scores(table: pd.DataFrame, basis: np.ndarray, seed: int) -> np.ndarray:
+    """Return the normal scores of each column's residuals from a basis that spans the constant."""
+    values = centred(table.to_numpy())
+    tied = (np.diff(np.sort(values, axis=0), axis=0) == 0).mean(axis=0)
+    breaks = tie_breaks(table, seed) if tied.any() else None
+    if basis.shape[1] > 1:
+        if breaks is not None:
+            # Regression would order tied values (zero counts, say) by the covariates, alike in every column.
+            values[:, tied > 0.1] = normal_scores(values[:, tied > 0.1], breaks[:, tied > 0.1])
+        values = residuals(values, basis)
+    return normal_scores(values, breaks)
+
+
 def tie_breaks(table: pd.DataFrame, seed: int) -> np.ndarray:
     """Random numbers that follow from the labels, so that the order of samples and genes does not matter."""
     rows, columns = (pd.util.hash_array(axis.astype(str).to_numpy(dtype=object)) for axis in table.axes)
@@ -56,6 +70,19 @@ def tie_breaks(table: pd.DataFrame, seed: int) -> np.ndarray:
     return pd.util.hash_array(mixed.ravel()).reshape(mixed.shape)
 
 
-def tied_share(values: np.ndarray) -> np.ndarray:
-    """For each column, the share of values that repeat another."""
-    return (np.diff(np.sort(values, axis=0), axis=0) == 0).mean(axis=0)
+def span(columns: np.ndarray) -> np.ndarray:
+    """Return an orthonormal basis of the constant and these columns, of which some may be redundant."""
+    directions, sizes, _ = np.linalg.svd(centred(columns), full_matrices=False)
+    return np.column_stack([np.full(len(columns), len(columns) ** -0.5), directions[:, sizes > 1e-8]])
+
+
+@njit(cache=True, nogil=True, fastmath=True)
+def pair_dots(left: np.ndarray, right: np.ndarray, a: np.ndarray, b: np.ndarray) -> np.ndarray:
+    """Return the dot products of rows left[a] and right[b]."""
+    dots = np.empty(len(a))
+    for e in range(len(a)):
+        x, y, total = left[a[e]], right[b[e]], 0.0
+        for q in range(len(x)):
+            total += x[q] * y[q]
+        dots[e] = total
+    return dots

@@ -9,9 +9,12 @@ import pandas as pd
 from scipy import sparse
 
 from ssnkit.checks import require_unique, shared_samples
-from ssnkit.columns import lengths
+from ssnkit.columns import lengths, unit
 from ssnkit.covariates import annotation, covariate_terms, is_continuous, orthonormal
 from ssnkit.errors import InputError, examples, warn
+
+MOST_GROUPS = 5
+"""A numeric outcome with no more values than this holds the codes of groups."""
 
 
 @dataclass(frozen=True)
@@ -25,8 +28,8 @@ class Design:
     """Each sample's place in `levels`; all 0 for a continuous outcome."""
     basis: np.ndarray
     """Orthonormal columns: the constant, covariates, tested columns. All but the first sum to 0 in each block."""
-    unblocked_basis: np.ndarray
-    """The same, as if there were no blocks."""
+    gene_terms: np.ndarray
+    """What a gene's level may follow within a group: the covariates, and the shapes of a continuous outcome."""
     to_effects: np.ndarray
     """Turns projections on the tested columns into coefficients."""
     block_codes: np.ndarray
@@ -79,6 +82,9 @@ def make_design(
     """
     outcome, levels = _outcome(samples, outcome, contrast)
     samples, name = outcome.index, str(outcome.name or "the outcome")
+    if ranked and not levels and outcome.nunique() <= MOST_GROUPS:
+        found = tuple(sorted(outcome.unique().tolist(), reverse=True))
+        raise InputError(f"{name!r} has so few values that they must be compared as groups: pass contrast={found}.")
     terms = covariate_terms(covariates, samples)
     if name in terms:
         raise InputError(f"{name!r} is what is tested, so it cannot be a covariate as well.")
@@ -92,14 +98,15 @@ def make_design(
         )
         terms[name] = (values - values.mean()).to_numpy()[:, None]
     codes, indicators = np.zeros(len(samples), dtype=int), None
-    unblocked, r = orthonormal(terms)
-    q = unblocked
-    if blocks is not None:
-        codes = pd.factorize(annotation(blocks, samples, "blocks").iloc[:, 0])[0]
-        indicators = sparse.csr_array((np.bincount(codes)[codes] ** -0.5, (codes, np.arange(len(codes)))))
-        q, r = orthonormal(_within_blocks(terms, indicators, str(blocks.name or "the blocks")))
+    q, r = orthonormal(terms)
     tested = terms[name].shape[1]
-    design = Design(samples, levels, groups, q, unblocked, np.linalg.inv(r[-tested:, -tested:]), codes, indicators)
+    gene_terms = q[:, 1:-tested] if levels else np.column_stack([q[:, 1:], _shapes(outcome)])
+    if blocks is not None:
+        blocks = annotation(blocks, samples, "blocks").iloc[:, 0]
+        codes = pd.factorize(blocks)[0]
+        indicators = sparse.csr_array((np.bincount(codes)[codes] ** -0.5, (codes, np.arange(len(codes)))))
+        q, r = orthonormal(_within_blocks(terms, indicators, str(blocks.name)))
+    design = Design(samples, levels, groups, q, gene_terms, np.linalg.inv(r[-tested:, -tested:]), codes, indicators)
     if design.df < 1:
         raise InputError(f"{len(samples)} samples leave no degrees of freedom for this design. Simplify it.")
     return design
@@ -129,6 +136,13 @@ def _outcome(samples: pd.Index, outcome: pd.Series, contrast: Sequence[Hashable]
     if alone := [level for level in levels if (outcome == level).sum() < 2]:
         raise InputError(f"A group of one sample cannot be tested: {examples(alone)}. Leave it out of the contrast.")
     return outcome, levels
+
+
+def _shapes(outcome: pd.Series) -> np.ndarray:
+    """The outcome itself and, given samples enough, curves in its rank."""
+    rank = outcome.rank(pct=True).to_numpy()
+    powers = [rank**power for power in range(2, 2 + min(len(rank) // 20, 3))]
+    return unit(np.column_stack([outcome.to_numpy(dtype=float), *powers]))
 
 
 def _within_blocks(terms: dict[str, np.ndarray], indicators: Any, blocks_name: str) -> dict[str, np.ndarray]:

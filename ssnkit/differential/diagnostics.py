@@ -6,10 +6,9 @@ import numpy as np
 import pandas as pd
 
 from ssnkit.checks import as_table, positions
-from ssnkit.columns import centred, unit
+from ssnkit.columns import centred, pair_dots, unit
 from ssnkit.networks.base import SampleNetworks
 from ssnkit.networks.layout import pair_labels
-from ssnkit.networks.rank_one import pair_dots
 
 
 def sample_influence(nets: SampleNetworks, *, seed: int = 0) -> pd.Series:

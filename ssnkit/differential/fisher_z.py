@@ -13,21 +13,22 @@ import numpy as np
 import pandas as pd
 from numba import njit
 
-from ssnkit.differential.design import Design
 from ssnkit.networks.base import SampleNetworks
 from ssnkit.networks.layout import Rectangle, Tile
 from ssnkit.networks.pearson import lioness_pearson
 
 
 class FisherNetworks(SampleNetworks):
-    def __init__(self, tables: list[pd.DataFrame], design: Design, spent: np.ndarray) -> None:
-        """`spent` is each sample's leverage in the regression that adjusted the tables."""
-        self.members = [np.flatnonzero(design.groups == group) for group in range(design.groups.max() + 1)]
+    def __init__(self, tables: list[pd.DataFrame], members: list[np.ndarray], n_fitted: list[int]) -> None:
+        """`members` are each group's rows, and `n_fitted` the coefficients that adjusting them took."""
+        self.members = members
         self.parts = [lioness_pearson(*(table.iloc[rows] for table in tables)) for rows in self.members]
-        super().__init__(design.samples, self.parts[0].layout, self.parts[0].recipe)
+        super().__init__(tables[0].index, self.parts[0].layout, self.parts[0].recipe)
         self.damping = 1 - 1 / min(map(len, self.members))
         # The jackknife takes residuals for independent samples, so it overlooks what covariates have used up.
-        self.inflation = [np.sqrt((len(rows) - 3) / max(len(rows) - 2 - spent[rows].sum(), 1)) for rows in self.members]
+        self.inflation = [
+            np.sqrt((len(rows) - 3) / (len(rows) - 2 - k)) for rows, k in zip(members, n_fitted, strict=True)
+        ]
 
     def weights(self, a: np.ndarray, b: np.ndarray) -> np.ndarray:
         weights = np.empty((len(a), len(self)))

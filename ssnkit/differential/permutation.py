@@ -1,6 +1,6 @@
 """Permutation inference over all edges: for single edges, genes, gene sets and the whole network."""
 
-from collections.abc import Collection, Hashable, Iterator, Mapping, Sequence
+from collections.abc import Hashable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import partial
 from typing import Any
@@ -14,8 +14,8 @@ from ssnkit.differential import histogram
 from ssnkit.differential.edge_model import EdgeData, EdgeModel, rewiring_model
 from ssnkit.differential.edges import EdgeTest
 from ssnkit.differential.rewiring import Rewiring
+from ssnkit.differential.scores import PermutationResult, share_reaching
 from ssnkit.errors import InputError
-from ssnkit.fdr import benjamini_hochberg
 from ssnkit.networks.base import SampleNetworks
 from ssnkit.networks.layout import Layout, Pairs, Tile
 
@@ -49,7 +49,7 @@ def permutation_test(
     seed: int = 0,
     executor: Any = None,
     progress: bool = False,
-) -> "PermutationResult":
+) -> PermutationResult:
     """Repeat `differential_edges` on permuted samples: within blocks, and by Freedman-Lane with covariates.
 
     By default there are as many permutations as `affordable_permutations` allows, and at least 19.
@@ -76,52 +76,9 @@ def permutation_test(
         sums[part] += own_sums
         counts += own_counts
     f = (edges.t**2 if "t" in edges else edges.F).to_numpy()
-    edges["p_family"] = _share_reaching(f, largest)
+    edges["p_family"] = share_reaching(f, largest)
     edges["fdr_permutation"] = _permutation_fdr(counts / len(orders), test.counts)[histogram.bins_of(f)]
     return PermutationResult(edges, pd.DataFrame(sums / degrees, columns=nodes), np.average(sums / degrees, 1, degrees))
-
-
-@dataclass(frozen=True, repr=False)
-class PermutationResult:
-    """The observed labels count as one of the permutations, and come first."""
-
-    edges: pd.DataFrame
-    """As from `differential_edges`, with `p_family` (by max-t) and `fdr_permutation`."""
-    gene_scores: pd.DataFrame
-    """Permutations x genes: the mean t² (or F) of a gene's edges."""
-    network_scores: np.ndarray
-    """For each permutation, the mean t² of all edges."""
-
-    @property
-    def n_permutations(self) -> int:
-        return len(self.network_scores) - 1
-
-    @property
-    def p_network(self) -> float:
-        """The p-value for any rewiring in the network as a whole."""
-        return float(_share_reaching(self.network_scores[:1], self.network_scores)[0])
-
-    @property
-    def genes(self) -> pd.DataFrame:
-        """Each gene's rewiring, best first: score, z, p_value, p_adj, p_family."""
-        return _score_table(self.gene_scores).rename_axis("gene")
-
-    def gene_sets(self, sets: Mapping[str, Collection], *, min_size: int = 5, max_size: int = 500) -> pd.DataFrame:
-        """The same for gene sets, with their size. A set's score is the mean of its genes' scores."""
-        scores, known = self.gene_scores.to_numpy(), {gene: i for i, gene in enumerate(self.gene_scores.columns)}
-        members = {name: sorted({known[gene] for gene in genes if gene in known}) for name, genes in sets.items()}
-        members = {name: found for name, found in members.items() if min_size <= len(found) <= max_size}
-        means = np.reshape([scores[:, found].mean(axis=1) for found in members.values()], (-1, len(scores)))
-        table = _score_table(pd.DataFrame(means.T, columns=list(members))).rename_axis("set")
-        table.insert(0, "size", [len(members[name]) for name in table.index])
-        return table
-
-    def __repr__(self) -> str:
-        edges, genes = (self.edges.p_family <= 0.05).sum(), (self.genes.p_adj < 0.05).sum()
-        return (
-            f"PermutationResult of {self.n_permutations:,} permutations: whole network p = {self.p_network:.2g}; "
-            f"{edges:,} edges at a family-wise 0.05; {genes:,} genes at FDR 0.05"
-        )
 
 
 @dataclass(frozen=True)
@@ -190,22 +147,6 @@ def _nodes(layout: Layout) -> tuple[pd.Index, np.ndarray]:
     return regulators.append(columns), np.repeat([len(columns), len(rows)], [len(rows), len(columns)])
 
 
-def _share_reaching(values: np.ndarray, null: np.ndarray) -> np.ndarray:
-    """Ties count as reaching, also where rounding has split them."""
-    return (null.size - np.searchsorted(np.sort(null, axis=None), values - 1e-9 * np.abs(values))) / null.size
-
-
 def _permutation_fdr(expected: np.ndarray, observed: np.ndarray) -> np.ndarray:
     """For each bin, the least ratio of chance calls to calls over all thresholds that would call it."""
     return np.minimum.accumulate(np.minimum(histogram.at_least(expected) / histogram.at_least(observed).clip(1), 1))
-
-
-def _score_table(scores: pd.DataFrame) -> pd.DataFrame:
-    """Standardised, the scores of all columns form one null, which resolves p-values below 1/permutations."""
-    roots = np.cbrt(scores.to_numpy())  # means of χ² are nearly normal on this scale
-    z = (roots - roots.mean(axis=0)) / np.maximum(roots.std(axis=0), 1e-12)
-    p_values = _share_reaching(z[0], z)
-    table = pd.DataFrame({"score": scores.iloc[0], "z": z[0], "p_value": p_values})
-    table["p_adj"] = benjamini_hochberg(p_values)
-    table["p_family"] = _share_reaching(z[0], z.max(axis=1, initial=-np.inf))
-    return table.sort_values("z", ascending=False, kind="stable")

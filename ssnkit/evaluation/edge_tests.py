@@ -129,11 +129,10 @@ def _designed(cohort: Cohort, design: str, rng: np.random.Generator) -> tuple[pd
     if design == "covariates":
         nuisance = {"batch": rng.random(n) < np.where(groups == "A", 0.75, 0.35), "age": rng.normal(size=n)}
         table = pd.DataFrame(nuisance, index=genes.index)
-        return (
-            genes + table.to_numpy(float) @ rng.normal(size=(2, n_genes)),
-            groups,
-            {"contrast": CONTRAST, "covariates": table},
-        )
+        # The nuisance scales with each group's spread, as it would on an unlogged scale.
+        spread = genes.groupby(groups).transform("std") / genes[groups == "A"].std()
+        genes = genes + spread * (table.to_numpy(float) @ rng.normal(size=(2, n_genes)))
+        return genes, groups, {"contrast": CONTRAST, "covariates": table}
     if design == "pairs":
         # A patient's two samples share a third of their variation, in the same co-expression pattern.
         patients = groups.groupby(groups).cumcount()
@@ -145,9 +144,10 @@ def _designed(cohort: Cohort, design: str, rng: np.random.Generator) -> tuple[pd
         )
         return genes, groups, {"contrast": CONTRAST, "blocks": patients}
     if design == "continuous":
-        # Means and spreads follow the outcome smoothly; the planted correlations turn over at its middle.
+        # Means and spreads follow the outcome and its rank; the planted correlations turn over at its middle.
         outcome = pd.Series(np.sort(rng.lognormal(size=n)), index=genes.index)
         by_group, rank = genes.groupby(groups), outcome.rank(pct=True).to_numpy()[:, None]
         standard = (genes - by_group.transform("mean")) / by_group.transform("std")
-        return standard * (1 + rank) + 2 * rank * rng.normal(size=n_genes), outcome, {}
+        trend = np.column_stack([2 * rank, outcome / outcome.std()]) @ rng.normal(size=(2, n_genes))
+        return standard * (1 + rank) + trend, outcome, {}
     return genes, groups, {"contrast": CONTRAST} if design == "plain" else {}

@@ -30,6 +30,8 @@ class Recipe:
     """The work of building and reading them, beyond a closed form's, in multiply-adds. It sets the work budget."""
     in_memory: Callable[..., "SampleNetworks"] | None = None
     """For refitted networks: `build` with no folder and no executor, for permutations."""
+    covariates: pd.DataFrame | None = None
+    """Numeric columns that were regressed out of `tables` before these networks were built."""
 
 
 class SampleNetworks(ABC):
@@ -92,6 +94,7 @@ class SampleNetworks(ABC):
         """Return samples x genes: the sum of each gene's edge weights, loops left out.
 
         In a bipartite network these are the targeting scores of the columns; `of="regulators"` gives the rows'.
+        A regulator's edge to its own gene is no loop, and counts.
         """
         require_choice(of, ("genes", "regulators"), "of")
         by_row = of == "regulators"

@@ -7,11 +7,12 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from ssnkit.checks import usable_genes
 from ssnkit.columns import centred, unit
 from ssnkit.errors import InputError, warn
 from ssnkit.networks.base import Recipe, SampleNetworks
 from ssnkit.networks.layout import Layout
-from ssnkit.networks.rank_one import RankOneNetworks, Side, usable_genes
+from ssnkit.networks.rank_one import RankOneNetworks, Side
 
 
 def bonobo(genes: Any, *, delta: float | None = None) -> SampleNetworks:

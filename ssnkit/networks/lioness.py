@@ -8,12 +8,11 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from ssnkit.checks import as_table, require_choice, require_fit, shared_samples
+from ssnkit.checks import as_table, require_choice, require_fit, shared_samples, usable_genes
 from ssnkit.columns import unit
 from ssnkit.errors import InputError
 from ssnkit.networks.base import SampleNetworks
 from ssnkit.networks.pearson import lioness_pearson
-from ssnkit.networks.rank_one import usable_genes
 from ssnkit.networks.refit import Refit, Without
 
 

@@ -8,12 +8,11 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from ssnkit.checks import require_fit
+from ssnkit.checks import require_fit, usable_genes
 from ssnkit.columns import unit
 from ssnkit.errors import InputError, examples, warn
 from ssnkit.networks.base import SampleNetworks
 from ssnkit.networks.message_passing import normalised, pass_messages
-from ssnkit.networks.rank_one import usable_genes
 from ssnkit.networks.refit import Refit
 
 

@@ -13,21 +13,13 @@ import numpy as np
 import pandas as pd
 from numba import njit
 
-from ssnkit.checks import as_table, drop_flat
+from ssnkit.columns import pair_dots
 from ssnkit.errors import InputError
 from ssnkit.networks.base import Recipe, SampleNetworks
 from ssnkit.networks.layout import Layout, Rectangle, Tile
 
 LARGEST_SAFE_W = 30.0
 """Beyond this, one sample carries nearly all of a gene's variance, and expanded squares would lose digits."""
-
-
-def usable_genes(genes: Any, what: str = "genes", *, leave_one_out: bool = True) -> pd.DataFrame:
-    """Check a table from which correlation networks are to be built."""
-    table = as_table(genes, what)
-    if len(table) < 4:
-        raise InputError(f"Networks need at least 4 samples; the {what} have {len(table)}. Are samples in rows?")
-    return drop_flat(table, what, leave_one_out=leave_one_out)
 
 
 class Side:
@@ -163,18 +155,6 @@ def _excess(z: np.ndarray, kappa: np.ndarray) -> np.ndarray:
             root = np.sqrt(1 + change)
             d[i, q] = -change / (root * (1 + root))
     return d
-
-
-@njit(cache=True, nogil=True, fastmath=True)
-def pair_dots(left: np.ndarray, right: np.ndarray, a: np.ndarray, b: np.ndarray) -> np.ndarray:
-    """Return the dot products of rows left[a] and right[b]."""
-    dots = np.empty(len(a))
-    for e in range(len(a)):
-        x, y, total = left[a[e]], right[b[e]], 0.0
-        for q in range(len(x)):
-            total += x[q] * y[q]
-        dots[e] = total
-    return dots
 
 
 @njit(cache=True, nogil=True)

@@ -7,12 +7,12 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from ssnkit.checks import as_table
+from ssnkit.checks import as_table, usable_genes
 from ssnkit.columns import centred, lengths, normal_scores, tie_breaks, unit
 from ssnkit.errors import InputError, examples, warn
 from ssnkit.networks.base import Recipe, SampleNetworks
 from ssnkit.networks.layout import Layout
-from ssnkit.networks.rank_one import RankOneNetworks, Side, usable_genes
+from ssnkit.networks.rank_one import RankOneNetworks, Side
 
 
 def ssn(genes: Any, *, reference: Any) -> SampleNetworks:

@@ -9,12 +9,12 @@ import numpy as np
 import pandas as pd
 
 from ssnkit.blocks import Runner
-from ssnkit.checks import as_table, require_share
+from ssnkit.checks import as_table, require_share, usable_genes
 from ssnkit.columns import unit
 from ssnkit.errors import InputError, examples
 from ssnkit.networks.base import Recipe, SampleNetworks
 from ssnkit.networks.layout import Layout, Tile
-from ssnkit.networks.rank_one import RankOneNetworks, Side, usable_genes
+from ssnkit.networks.rank_one import RankOneNetworks, Side
 
 
 def sweet(genes: Any, *, balance: float = 0.1) -> SampleNetworks:

@@ -8,10 +8,11 @@ import pandas as pd
 from ssnkit import io
 from ssnkit.columns import most_variable
 from ssnkit.covariates import is_continuous
+from ssnkit.differential.design import MOST_GROUPS
 from ssnkit.errors import InputError, examples, warn
 from ssnkit.report.inputs import Inputs
 
-MOST_GROUPS, MOST_CODES = 5, 12
+MOST_CODES = 12
 
 
 def outcome(samples: pd.DataFrame, group: str, contrast: list | None) -> tuple[pd.Series, list[str] | None]:

@@ -4,19 +4,33 @@ from dataclasses import replace
 from typing import Any
 
 import pandas as pd
-from sklearn.model_selection import train_test_split
 
 from ssnkit import io
 from ssnkit.datasets import Cohort
 from ssnkit.differential.rewiring import SMALLEST_GROUP
 from ssnkit.errors import InputError, examples, warn
+from ssnkit.report import inputs
 from ssnkit.sponge.effects import lost_centres
 
 
-def split(first: Cohort, second: Cohort | None, parameters: Any) -> tuple[Cohort, Cohort]:
-    """Test on the second cohort, or else on a stratified share of the first. Both keep the same subtypes."""
+def load(parameters: Any) -> tuple[inputs.Inputs, inputs.Inputs]:
+    """Read the two cohorts; or else split one by subtype, and filter and impute each part by itself."""
+    group = [parameters.group]
+    first = inputs.load(parameters, labels=group)
+    if second := inputs.load_second(parameters, first, labels=group):
+        return first, second
+    labels = _labels(first.cohort, parameters.group)
+    held_out = labels.groupby(labels).sample(frac=parameters.test_share, random_state=parameters.seed).index
+    training, test = (
+        inputs.load(parameters, labels=group, only=part) for part in (labels.index.drop(held_out), held_out)
+    )
+    return training, replace(test, account=test.account[~test.account.what.isin(training.account.what)])
+
+
+def matched(first: Cohort, second: Cohort, parameters: Any) -> tuple[Cohort, Cohort]:
+    """Keep the subtypes that can be tested, in both cohorts."""
     labels = _labels(first, parameters.group)
-    sizes = labels.value_counts() * (1 if second else 1 - parameters.test_share)
+    sizes = labels.value_counts()
     levels = (
         io.match_labels(parameters.contrast, labels) if parameters.contrast else sizes.index[sizes >= SMALLEST_GROUP]
     )
@@ -25,11 +39,6 @@ def split(first: Cohort, second: Cohort | None, parameters: Any) -> tuple[Cohort
     if left_out := sorted(set(labels) - set(levels)):
         warn(f"Left out subtypes that are too small to test, or not in the contrast: {examples(left_out)}.")
     labels = labels[labels.isin(levels)]
-    if second is None:
-        parts = train_test_split(
-            labels.index, test_size=parameters.test_share, stratify=labels, random_state=parameters.seed
-        )
-        return _rows(first, parts[0]), _rows(first, parts[1])
     if lost_centres(first.genes, second.genes):
         warn("The first cohort's genes come centred, and their means are lost. So the second is centred by itself.")
         second = replace(second, genes=second.genes - second.genes.mean())

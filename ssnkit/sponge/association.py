@@ -4,7 +4,7 @@ import numpy as np
 from numba import njit
 from scipy import special
 
-from ssnkit.columns import normal_scores, tie_breaks, tied_share, unit
+from ssnkit.columns import residual_scores, unit
 from ssnkit.sponge.expression import Expression
 
 
@@ -14,11 +14,9 @@ def association_p(data: Expression, genes: np.ndarray, mirnas: np.ndarray, tried
     That factor makes them valid, on average, among the selected pairs (Benjamini and Yekutieli 2005).
     """
     scores, places = [], []
-    for table, wanted in ((data.genes, genes), (data.mirnas, mirnas)):
+    for raw, table, wanted in ((data.raw_genes, data.genes, genes), (data.raw_mirnas, data.mirnas, mirnas)):
         used, place = np.unique(wanted, return_inverse=True)
-        values = table.to_numpy()[:, used]
-        breaks = tie_breaks(table.iloc[:, used], 0) if tied_share(values).any() else None
-        scores.append(np.ascontiguousarray(unit(normal_scores(values, breaks)).T))
+        scores.append(np.ascontiguousarray(unit(residual_scores(raw[table.columns[used]], data.basis, 0)).T))
         places.append(place)
     z = _robust_z(*scores, *places) * np.sqrt(data.n_samples - 3)
     return np.minimum(2 * special.stdtr(3 * data.n_samples, -np.abs(z)) * tried_per_pair, 1.0)

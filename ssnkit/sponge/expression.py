@@ -21,6 +21,9 @@ class Expression:
     mirnas: pd.DataFrame
     basis: np.ndarray
     """Orthonormal columns of the intercept and the covariates."""
+    raw_genes: pd.DataFrame
+    raw_mirnas: pd.DataFrame
+    """The tables before covariates and constant columns were taken out."""
 
     @property
     def n_samples(self) -> int:
@@ -35,9 +38,8 @@ def paired(genes: Any, mirnas: Any, covariates: pd.DataFrame | pd.Series | None 
         raise InputError(f"SPONGE needs at least {FEWEST_SAMPLES} samples with genes and miRNAs, not {len(samples)}.")
     genes, mirnas = (table if table.index.equals(samples) else table.loc[samples] for table in (genes, mirnas))
     basis = orthonormal(covariate_terms(covariates, samples))[0]
-    if basis.shape[1] > 1:
-        genes, mirnas = regress_out(genes, basis), regress_out(mirnas, basis)
-    data = Expression(drop_flat(genes), drop_flat(mirnas, "miRNAs"), basis)
+    adjusted = [regress_out(table, basis) if basis.shape[1] > 1 else table for table in (genes, mirnas)]
+    data = Expression(drop_flat(adjusted[0]), drop_flat(adjusted[1], "miRNAs"), basis, genes, mirnas)
     if data.n_samples < FEWEST_SAMPLES:
         raise InputError(f"The covariates leave the worth of {data.n_samples} samples; SPONGE needs {FEWEST_SAMPLES}.")
     if data.n_samples < ADVISED_SAMPLES:

@@ -9,10 +9,9 @@ import pandas as pd
 
 from ssnkit.blocks import Runner, one_blas_thread, slices
 from ssnkit.checks import positions, require_fit
-from ssnkit.columns import unit
+from ssnkit.columns import pair_dots, unit
 from ssnkit.errors import InputError, warn
 from ssnkit.networks.layout import Listed, Rectangle, Tile, pair_labels
-from ssnkit.networks.rank_one import pair_dots
 from ssnkit.sponge import mscor
 from ssnkit.sponge.association import association_p
 from ssnkit.sponge.expression import Expression, paired
@@ -85,8 +84,9 @@ class Scan:
             raise InputError(f"min_cor must be from -1 to 1, not {min_cor}.")
         self.min_cor, self.each_mirna, self.n_samples = min_cor, each_mirna, data.n_samples
         genes, mirnas, p_values = _regulators(data, regulators)
+        measured = data.raw_genes.columns
         if among is not None:
-            chosen = np.isin(genes, positions(data.genes.columns, list(among), "genes"))
+            chosen = data.genes.columns.isin(measured[positions(measured, list(among), "genes")])[genes]
             genes, mirnas, p_values = genes[chosen], mirnas[chosen], p_values[chosen]
         (used_genes, genes), (used_mirnas, mirnas) = (np.unique(ends, return_inverse=True) for ends in (genes, mirnas))
         self.genes, self.mirnas = data.genes.columns[used_genes], data.mirnas.columns[used_mirnas]
@@ -98,7 +98,7 @@ class Scan:
         with one_blas_thread():
             self.gene_mirna, self.mirna_mirna = self.z @ self.x.T, self.x @ self.x.T
         self.kurtosis = _kurtosis(self.z, self.x, self.gene_mirna)
-        self.tiles = list(self._all_pairs() if pairs is None else self._listed(pairs, data.genes.columns))
+        self.tiles = list(self._all_pairs() if pairs is None else self._listed(pairs, measured))
 
     def pairs(self, tile: Tile) -> Found:
         if isinstance(tile, Rectangle):
@@ -146,6 +146,13 @@ class Scan:
         fresh = ~pd.Index(np.minimum(a, b) * len(measured) + np.maximum(a, b)).duplicated()
         a, b = (end[fresh & (a != b) & (a >= 0) & (b >= 0)].astype(np.int32) for end in (a, b))
         return (Listed(a[part], b[part]) for part in slices(len(a), 2**14) or [slice(0, 0)])
+
+
+def edge_keys(table: pd.DataFrame, data: Expression) -> pd.Index:
+    """One number for each edge, whichever way round its genes stand."""
+    a, b = (data.genes.columns.get_indexer(end) for end in pair_labels(table))
+    mirna = data.mirnas.columns.get_indexer(table.mirna) + 1 if "mirna" in table else 0
+    return pd.Index((np.minimum(a, b) * data.genes.shape[1] + np.maximum(a, b)) * (data.mirnas.shape[1] + 1) + mirna)
 
 
 def warn_undefined(count: int) -> None:

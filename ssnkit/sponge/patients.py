@@ -1,5 +1,6 @@
 """Each patient's ceRNA network: LIONESS over mscor, with the regulators held fixed."""
 
+from dataclasses import replace
 from functools import partial
 from typing import Any
 
@@ -38,7 +39,11 @@ def sample_networks(
     used, ends = np.unique([table.gene_a.cat.codes, table.gene_b.cat.codes], return_inverse=True)
     a, b = ends.reshape(2, -1).astype(np.int32)
     layout = Layout(scan.genes[used], scan.genes[used], undirected=True, listed=(a, b))
-    return MscorNetworks(layout, scan.bits[used], data.genes[layout.rows], data.mirnas[scan.mirnas])
+    nets = MscorNetworks(layout, scan.bits[used], data.genes[layout.rows], data.mirnas[scan.mirnas])
+    # The rewiring test adjusts each group anew, since slopes fitted across groups absorb the groups' means.
+    raw = data.raw_genes[layout.rows], data.raw_mirnas[scan.mirnas]
+    nets.recipe = replace(nets.recipe, tables=raw, covariates=pd.DataFrame(data.basis, index=nets.samples))
+    return nets
 
 
 class MscorNetworks(SampleNetworks):

@@ -1,7 +1,7 @@
 """Steps A to D in bounded memory. One pass over the pairs counts their p-values, and a second keeps the edges."""
 
 from collections.abc import Hashable, Iterable, Iterator, Mapping
-from dataclasses import dataclass, field, fields
+from dataclasses import dataclass, field, fields, replace
 from functools import cached_property
 from pathlib import Path
 from typing import Any
@@ -62,6 +62,8 @@ def network(
     among, pairs = (list(given) if isinstance(given, Iterator) else given for given in (among, pairs))
     scope = {"min_cor": min_cor, "each_mirna": each_mirna, "among": among, "pairs": pairs}
     step_a = Selection(**{"seed": seed, **(selection or {})})
+    if not isinstance(step_a.folds, int | np.integer | pd.Series) and len(step_a.folds) == len(data.genes):
+        step_a = replace(step_a, folds=pd.Series(list(step_a.folds), index=data.genes.index))  # so that subsets match
     pipeline = Pipeline(targets, step_a, scope, method, require_share(fdr, "fdr"))
     return pipeline.run(data, null, out, executor=executor, progress=progress)
 

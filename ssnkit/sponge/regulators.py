@@ -1,7 +1,7 @@
 """Step A: which miRNAs regulate each gene."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import pairwise
 from typing import Any
 
@@ -76,7 +76,7 @@ class Selection:
             raise InputError(f"alphas must be a list of numbers from 0 to 1, not {self.alphas}.")
 
     def apply(self, data: Expression, targets: Targets, **run: Any) -> pd.DataFrame:
-        data = Expression(self._varying(data.genes), self._varying(data.mirnas), data.basis)
+        data = replace(data, genes=self._varying(data.genes), mirnas=self._varying(data.mirnas))
         prior = candidates(targets, data.genes.columns, data.mirnas.columns)
         genes, mirnas = np.repeat(np.arange(prior.shape[0]), np.diff(prior.indptr)), prior.indices
         columns = {}

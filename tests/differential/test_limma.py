@@ -8,7 +8,7 @@ import ssnkit
 DESIGNS = {
     "plain": lambda s: (s.two, {"contrast": ("b", "a")}),
     "covariates": lambda s: (s.two, {"contrast": ("b", "a"), "covariates": s[["batch", "age"]]}),
-    "pairs": lambda s: (s.two, {"contrast": ("b", "a"), "covariates": s.age, "blocks": s.pair}),
+    "pairs": lambda s: (s.two, {"contrast": ("b", "a"), "covariates": s.age, "blocks": s[["pair"]]}),
     "continuous": lambda s: (s.dose, {"covariates": s.batch}),
     "three": lambda s: (s.three, {"covariates": s.age}),
 }

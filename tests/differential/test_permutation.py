@@ -6,7 +6,7 @@ from numpy.testing import assert_allclose
 import ssnkit
 from ssnkit import datasets
 from ssnkit.differential.design import make_design
-from ssnkit.differential.permutation import PermutationResult
+from ssnkit.differential.scores import PermutationResult
 
 
 def test_freedman_lane_matches_a_loop_over_permuted_residuals(from_r):

@@ -43,10 +43,12 @@ def test_order_does_not_matter_even_with_ties(cohort):
     assert_allclose(all_edges(genes.iloc[::-1, ::-1], cohort.samples.group).t, all_edges(genes, cohort.samples.group).t)
 
 
-def test_a_gene_that_is_silent_in_one_group_gives_numbers(cohort):
+def test_a_gene_that_is_silent_in_one_group_is_named_and_not_called(cohort):
     genes = cohort.genes.copy()
     genes.iloc[40:, -2:] = 0
-    found = all_edges(genes, cohort.samples.group)
+    genes.iloc[:40, -1] = genes.iloc[:40, -2]
+    with pytest.warns(UserWarning, match="Constant within a group.*GENE39, GENE40"):
+        found = all_edges(genes, cohort.samples.group)
     assert np.isfinite(found.t).all() and found.p_adj["GENE39GENE40"] > 0.05
 
 
@@ -67,6 +69,26 @@ def test_a_batch_in_one_group_is_not_rewiring_once_adjusted_for():
     genes = cohort.genes.add(8 * batch, axis=0)
     assert (all_edges(genes, cohort.samples.group).p_adj < 0.05).sum() > 20
     assert (all_edges(genes, cohort.samples.group, covariates=batch).p_adj < 0.05).sum() == 0
+
+
+def test_a_covariates_slope_may_scale_with_the_group():
+    cohort, rng = datasets.simulate_rewiring(sizes=(90, 30), n_genes=40, n_pairs=0), np.random.default_rng(0)
+    age = pd.Series(rng.normal(size=120), index=cohort.genes.index, name="age")
+    genes = cohort.genes + np.outer(age, 2 * rng.normal(size=40))
+    scaled = genes.mul(np.where(cohort.samples.group == "A", 3, 1), axis=0)
+    assert_allclose(*(all_edges(table, cohort.samples.group, covariates=age).t for table in (genes, scaled)))
+
+
+def test_expression_that_follows_a_skewed_outcome_is_not_rewiring():
+    rng = np.random.default_rng(0)
+    genes, dose = pd.DataFrame(rng.normal(size=(200, 30))), pd.Series(rng.lognormal(size=200))
+    shifted = genes + np.outer(dose, rng.normal(size=30))
+    assert_allclose(*(ssnkit.differential_edges(ssnkit.lioness(table), dose).t for table in (genes, shifted)))
+
+
+def test_numbered_groups_are_not_taken_for_a_trend(cohort):
+    with pytest.raises(ssnkit.InputError, match=r"contrast=\(1, 0\)"):
+        ssnkit.differential_edges(ssnkit.lioness(cohort.genes), (cohort.samples.group == "A") * 1)
 
 
 def test_small_groups_are_named(cohort):

@@ -26,17 +26,23 @@ def test_a_second_cohort_must_be_new():
         inputs.load_second(parameters, inputs.load(parameters))
 
 
-def test_held_out_samples_are_disjoint_and_small_subtypes_left_out():
+def test_held_out_samples_do_not_reach_the_training_values(tmp_path):
     cohort = datasets.simulated_subtypes()
-    cohort.samples.iloc[:4] = "rare"
+    genes, files = cohort.genes + 8, {name: str(tmp_path / f"{name}.csv") for name in ("genes", "mirnas", "samples")}
+    genes.iloc[:20, 0], cohort.samples.iloc[:4] = None, "rare"
+    for name, table in (("genes", genes.T), ("mirnas", cohort.mirnas.T), ("samples", cohort.samples)):
+        table.to_csv(files[name])
+    parameters = Model(**files, targets="none", impute=0.2)
+    training, test = (loaded.cohort for loaded in subtypes.load(parameters))
+    assert sorted([*training.genes.index, *test.genes.index]) == list(genes.index)
+    assert training.genes.iloc[0, 0] == pytest.approx(genes.loc[training.genes.index].iloc[:, 0].median())
     with pytest.warns(UserWarning, match="rare"):
-        training, test = subtypes.split(cohort, None, Model())
-    assert sorted([*training.genes.index, *test.genes.index]) == list(cohort.genes.index[4:])
+        assert sum(len(part.genes) for part in subtypes.matched(training, test, parameters)) == 356
 
 
 def test_a_second_cohort_is_centred_only_if_the_first_came_so():
     cohort = datasets.simulated_subtypes()
     raw, centred = (replace(cohort, genes=genes) for genes in (cohort.genes + 8, cohort.genes - cohort.genes.mean()))
-    assert subtypes.split(raw, raw, Model())[1].genes.equals(raw.genes)
+    assert subtypes.matched(raw, raw, Model())[1].genes.equals(raw.genes)
     with pytest.warns(UserWarning, match="centred"):
-        pd.testing.assert_frame_equal(subtypes.split(centred, raw, Model())[1].genes, centred.genes)
+        pd.testing.assert_frame_equal(subtypes.matched(centred, raw, Model())[1].genes, centred.genes)

@@ -74,6 +74,42 @@ def test_replication_keeps_rows_aligned(network, cerna):
     assert_allclose(found.high - found.mscor, 1.959964 * found.se, rtol=1e-6)
 
 
+def test_an_edge_is_not_replicated_with_fewer_mirnas(network, cerna):
+    gone = network.edges.mirnas[network.edges.n_mirnas > 1].iloc[0].split(", ")[0]
+    with pytest.warns(UserWarning, match="lacks a gene or a miRNA"):
+        found = sponge.replicate(network.edges, network.regulators, cerna.genes, cerna.mirnas.drop(columns=gone))
+    assert list(found.index) == list(network.edges.index[~network.edges.mirnas.str.contains(gone)])
+
+
+def test_subsamples_keep_given_folds_and_genes_that_fall_constant(cerna):
+    genes = cerna.genes.assign(rare=np.eye(120)[0])
+    options = {"selection": {"folds": np.arange(120) % 5}, "among": list(genes), "n_draws": 2000}
+    found = sponge.network(genes, cerna.mirnas, cerna.targets, **options)
+    assert sponge.stability(found, n_subsamples=5, share=0.5).stability.max() == 1
+
+
+def test_zeros_and_a_covariate_make_no_association():
+    rng = np.random.default_rng(0)
+    genes, mirnas = (pd.DataFrame(rng.poisson(0.2, (100, 20))).add_prefix(prefix) for prefix in "gm")
+    found = sponge.select_mirnas(genes, mirnas, None, method="prior", covariates=pd.Series(rng.normal(size=100)))
+    assert (found.p_association < 0.01).mean() < 0.025
+
+
+def test_a_batch_that_follows_the_subtype_does_not_rewire_patients(network, cerna):
+    rng, subtype = np.random.default_rng(0), pd.Series(list("ab") * 60, index=cerna.genes.index)
+    batch = (subtype == "b") & (rng.random(120) < 0.6)
+
+    def tested(size):
+        tables = (
+            table + size * np.outer(subtype == "b", rng.normal(size=table.shape[1]))
+            for table in (cerna.genes, cerna.mirnas)
+        )
+        nets = sponge.sample_networks(*tables, network.regulators, network.edges, covariates=batch)
+        return ssnkit.differential_edges(nets, subtype, contrast=("a", "b")).t
+
+    assert_allclose(tested(0), tested(3), atol=1e-6)
+
+
 def test_unknown_options_and_few_samples_are_refused(cerna):
     with pytest.raises(ssnkit.InputError, match="no option treshold"):
         sponge.network(cerna.genes, cerna.mirnas, None, selection={"treshold": 1})

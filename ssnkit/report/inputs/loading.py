@@ -31,11 +31,14 @@ class Inputs:
     lncrnas: set[str]
 
 
-def load(parameters: ExpressionInputs, *, needs: Sequence[str] = (), labels: Sequence[str] = ()) -> Inputs:
+def load(
+    parameters: ExpressionInputs, *, needs: Sequence[str] = (), labels: Sequence[str] = (), only: pd.Index | None = None
+) -> Inputs:
     """Read and prepare a study's input.
 
     `needs` are columns of the sample table that every sample must have a value in, as are the parameters'
-    `covariates`, if any. `labels` are those that hold groups, and become text.
+    `covariates`, if any. `labels` are those that hold groups, and become text. `only` limits the samples, before
+    anything is filtered or imputed.
     """
     account = Account()
     covariates = list(getattr(parameters, "covariates", None) or ())
@@ -46,6 +49,9 @@ def load(parameters: ExpressionInputs, *, needs: Sequence[str] = (), labels: Seq
         samples = selection.chosen(samples, parameters.keep, needs, labels, parameters.decimal)
         if isinstance(parameters, CernaInputs) and "sample_type" not in (*parameters.keep, *covariates):
             selection.refuse_mix(samples)
+        if only is not None:
+            samples = samples[samples.index.isin(only)]
+            note(f"Kept {len(samples)} samples.", "Training and test samples are prepared apart.")
 
     gene_of = {}
     if parameters.gene_map:

@@ -62,6 +62,10 @@ class Model(ExpressionInputs):
             raise InputError(
                 "preselect is the published recipe: a contrast of two groups, with no covariates, blocks or PANDA."
             )
+        if self.n_permutations and (self.n_permutations + 1) * self.fdr < 1:
+            raise InputError(
+                f"{self.n_permutations} permutations cannot give a p of {self.fdr}. Ask for more, or for 0."
+            )
         return self
 
     def paths(self) -> list[str]:
