@@ -4,11 +4,11 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
-from numba import njit
 from scipy import special
 
 from ssnkit.checks import as_table
 from ssnkit.errors import InputError
+from ssnkit.kernels import kernel
 
 
 def most_variable(genes: Any, n: int) -> pd.DataFrame:
@@ -76,7 +76,7 @@ def span(columns: np.ndarray) -> np.ndarray:
     return np.column_stack([np.full(len(columns), len(columns) ** -0.5), directions[:, sizes > 1e-8]])
 
 
-@njit(cache=True, nogil=True, fastmath=True)
+@kernel(fastmath=True)
 def pair_dots(left: np.ndarray, right: np.ndarray, a: np.ndarray, b: np.ndarray) -> np.ndarray:
     """Return the dot products of rows left[a] and right[b]."""
     dots = np.empty(len(a))

@@ -9,6 +9,7 @@ from threadpoolctl import threadpool_info
 
 import ssnkit
 from ssnkit import blocks, sponge
+from ssnkit.kernels import kernel
 
 
 def blas_threads(*_):
@@ -21,6 +22,10 @@ def test_blas_is_held_to_one_thread_and_released():
     assert next(first) == next(second) == {1}
     list(first), list(second)
     assert blas_threads() == before
+
+
+def test_a_kernel_runs_where_numba_can_keep_no_cache():
+    assert kernel()(eval("lambda x: 2 * x"))(3) == 6  # with no source file, there is no place for a cache
 
 
 def test_the_schedulers_grant_is_respected(monkeypatch):

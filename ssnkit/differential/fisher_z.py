@@ -11,8 +11,8 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
-from numba import njit
 
+from ssnkit.kernels import kernel
 from ssnkit.networks.base import SampleNetworks
 from ssnkit.networks.layout import Rectangle, Tile
 from ssnkit.networks.pearson import lioness_pearson
@@ -63,7 +63,7 @@ class FisherNetworks(SampleNetworks):
         return np.arctanh(corrected, out=corrected), slope
 
 
-@njit(cache=True, nogil=True, error_model="numpy")
+@kernel()
 def _corrected(r: np.ndarray, c: float, damping: float, inflation: float) -> tuple[np.ndarray, np.ndarray]:
     corrected, slope = np.empty(len(r)), np.empty(len(r))
     for e in range(len(r)):
@@ -72,7 +72,7 @@ def _corrected(r: np.ndarray, c: float, damping: float, inflation: float) -> tup
     return corrected, slope
 
 
-@njit(cache=True, nogil=True)
+@kernel()
 def _add_group(
     sums: np.ndarray,
     squares: np.ndarray,

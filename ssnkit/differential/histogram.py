@@ -1,7 +1,8 @@
 """A fine histogram of F (or t²), which stands in for the statistics of edges that are not kept."""
 
 import numpy as np
-from numba import njit
+
+from ssnkit.kernels import kernel
 
 BINS = 2**16
 MIDDLE = 16.0
@@ -10,7 +11,7 @@ _LOWER = np.arange(BINS) / BINS
 LOWER_EDGES = MIDDLE * _LOWER / (1 - _LOWER)
 
 
-@njit(cache=True, nogil=True, error_model="numpy")
+@kernel()
 def bins_of(f: np.ndarray) -> np.ndarray:
     bins = np.empty(len(f), np.uint16)
     for e in range(len(f)):
@@ -18,7 +19,7 @@ def bins_of(f: np.ndarray) -> np.ndarray:
     return bins
 
 
-@njit(cache=True, nogil=True)
+@kernel()
 def add_counts(counts: np.ndarray, bins: np.ndarray) -> None:
     for place in bins:
         counts[place] += 1

@@ -7,7 +7,6 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
-from numba import njit
 
 from ssnkit.blocks import Runner, slices
 from ssnkit.differential import histogram
@@ -16,6 +15,7 @@ from ssnkit.differential.edges import EdgeTest
 from ssnkit.differential.rewiring import Rewiring
 from ssnkit.differential.scores import PermutationResult, share_reaching
 from ssnkit.errors import InputError
+from ssnkit.kernels import kernel
 from ssnkit.networks.base import SampleNetworks
 from ssnkit.networks.layout import Layout, Pairs, Tile
 
@@ -125,7 +125,7 @@ def _blocks(nets: SampleNetworks, n_orders: int, *, rebuilds: bool) -> list[tupl
     return [(part, tiles) for part in orders for tiles in slices(n_tiles, n_tiles * (least / work))]
 
 
-@njit(cache=True, nogil=True)
+@kernel()
 def _add_to_ends(sums: np.ndarray, a: np.ndarray, b: np.ndarray, offset: int, f: np.ndarray) -> None:
     run = 0.0  # edges come row by row, so a row's total can stay in a register
     for e in range(len(f)):

@@ -7,7 +7,7 @@ import pandas as pd
 
 from ssnkit.errors import InputError, examples
 from ssnkit.io.files import reading
-from ssnkit.io.numbers import NUMBER, to_numbers
+from ssnkit.io.numbers import NUMBER, mostly_text, to_numbers
 from ssnkit.io.tables import read_cells
 
 
@@ -20,5 +20,10 @@ def read_edges(path: str | Path, *, decimal: str | None = None) -> pd.DataFrame:
         if NUMBER.fullmatch(cells.columns[2]):  # the first edge, not a header
             cells = pd.DataFrame(np.vstack([cells.columns, cells.to_numpy(dtype=object)]))
         cells = cells.set_axis(["source", "target", "weight"], axis=1)
+        if (gaps := (cells == "").any(axis=1)).any():
+            row = ", ".join(cells[gaps].iloc[0])
+            raise InputError(f"The row {row!r} lacks a name or a weight. Complete it, or remove it if it is no edge.")
+        if mostly_text(list(cells.weight[:100])):
+            raise InputError("Its third column must hold the weights, after the two names.")
         weights = to_numbers(cells[["weight"]].set_axis(cells.source + " / " + cells.target), decimal)
     return cells.assign(weight=weights[:, 0])

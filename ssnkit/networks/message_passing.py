@@ -4,10 +4,10 @@ The two square matrices are symmetric, so only their lower triangles are updated
 """
 
 import numpy as np
-from numba import njit
 
 from ssnkit.blocks import slices
 from ssnkit.errors import InputError
+from ssnkit.kernels import kernel
 
 RATE, TOLERANCE, MAX_STEPS = 0.1, 1e-3, 200
 BAND = 128
@@ -72,12 +72,12 @@ def _squared_lengths(w: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     return np.einsum("ij,ij->i", w, w), np.einsum("ij,ij->j", w, w)
 
 
-@njit(cache=True, nogil=True, fastmath=True, error_model="numpy")
+@kernel(fastmath=True)
 def _tanimoto(dot: float, first: float, second: float) -> float:
     return dot / np.sqrt(first + second - abs(dot) + 1e-300)
 
 
-@njit(cache=True, nogil=True, fastmath=True, error_model="numpy")
+@kernel(fastmath=True)
 def _blend_network(
     w: np.ndarray,
     pw: np.ndarray,
@@ -98,7 +98,7 @@ def _blend_network(
     return gap / w.size
 
 
-@njit(cache=True, nogil=True, fastmath=True, error_model="numpy")
+@kernel(fastmath=True)
 def _blend_band(
     band: np.ndarray,
     dots: np.ndarray,
@@ -128,7 +128,7 @@ def _blend_band(
             band[above, i] = cells[start + above]
 
 
-@njit(cache=True, nogil=True)
+@kernel()
 def _add_scores(
     matrix: np.ndarray, row_mean: np.ndarray, row_scale: np.ndarray, column_mean: np.ndarray, column_scale: np.ndarray
 ) -> np.ndarray:

@@ -10,6 +10,7 @@ from ssnkit.columns import most_variable
 from ssnkit.covariates import is_continuous
 from ssnkit.differential.design import MOST_GROUPS
 from ssnkit.errors import InputError, examples, warn
+from ssnkit.io.files import reading
 from ssnkit.report.inputs import Inputs
 
 MOST_CODES = 12
@@ -24,6 +25,14 @@ def outcome(samples: pd.DataFrame, group: str, contrast: list | None) -> tuple[p
     return column, sorted(column.unique()) if contrast is None else io.match_labels(contrast, column)
 
 
+def blocks_in_words(blocks: pd.Series | None) -> str:
+    if blocks is None:
+        return "none"
+    sizes = blocks.value_counts()
+    alone = f"; the {sum(sizes == 1)} unmatched samples add little" * any(sizes == 1)
+    return f"{sum(sizes > 1)} matched sets by {blocks.name}{alone}"
+
+
 def covariates(samples: pd.DataFrame, names: list[str]) -> pd.DataFrame | None:
     """A few whole numbers may be codes, as of batches. Taking them as categories is right either way."""
     if not names:
@@ -35,14 +44,17 @@ def covariates(samples: pd.DataFrame, names: list[str]) -> pd.DataFrame | None:
     return table.astype(dict.fromkeys(codes, str))
 
 
-def named(names: Iterable[str], inputs: Inputs) -> list[str]:
-    """Return the data's identifiers for genes that are given by identifier or by symbol."""
+def named(names: Iterable[str] | str, inputs: Inputs) -> list[str]:
+    """Return the data's identifiers for genes that are given by identifier or by symbol, or listed in a file."""
+    if isinstance(names, str):
+        with reading(names) as file:
+            names = [name for line in file.text.splitlines() if (name := line.strip(' \t,;"'))]
     names = list(names)
     found = io.match_genes(names, inputs.cohort.genes.columns) if names else {}
     if missing := [name for name in names if name not in found]:
         raise InputError(
-            f"These genes are not in the data, or were dropped from them: {examples(missing)}. "
-            f"The data have {examples(inputs.cohort.genes.columns)}."
+            f"These genes were not measured, or were dropped as constant or barely expressed: {examples(missing)}. "
+            f"The data have {examples(inputs.symbols)}."
         )
     return [found[name] for name in names]
 

@@ -90,6 +90,8 @@ def _explain(error: ValidationError, values: Mapping[str, Any]) -> str:
         reason = problem["msg"].removeprefix("Value error, ").rstrip(".")
         if problem["type"] == "string_type" and isinstance(problem["input"], bool):
             reason += " (YAML reads yes, no, on and off as booleans: put the word in quotes)"
+        if problem["type"] == "list_type" and isinstance(problem["input"], str):
+            reason += f", as in [{problem['input']}]"
         reasons.setdefault(str(problem["loc"][0]) if problem["loc"] else "", []).append(reason)
     return " ".join(
         (f"Parameter {name} = {values.get(name)!r}: " if name else "") + "; or ".join(dict.fromkeys(found)) + "."

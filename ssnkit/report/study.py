@@ -46,6 +46,7 @@ class Study:
         self.run = {"executor": _executor(parameters), "progress": True}
         self._namespace = namespace
         self._files: dict[str, str] = {}
+        self._symbols: dict = {}
         self._numbers: dict[str, dict[str, int]] = {"Figure": {}, "Table": {}}
         self._noted: set[tuple[int, str]] = set()
         figures.use_style(parameters)
@@ -78,6 +79,7 @@ class Study:
         for name, digest in inputs.files.items():
             name = self._tidy(name)
             self._files[name if self._files.get(name, digest) == digest else f"{name} ({len(self._files)})"] = digest
+        self._symbols |= {gene: name for gene, name in getattr(inputs, "symbols", {}).items() if gene != name}
         _show(tables.plain(inputs.account.map(self._tidy)))
 
     @contextmanager
@@ -128,7 +130,12 @@ class Study:
         _show(_BLOCKS.table(body, self._number("Table", text), text, len(shown), len(frame), file))
 
     def save(self, frame: pd.DataFrame | pd.Series, file: str) -> None:
-        """Write a table into the study's folder."""
+        """Write a table into the study's folder. Genes that the page shows by symbol get that symbol too."""
+        frame = pd.DataFrame(frame)
+        if self._symbols:
+            genes = {"gene": frame.index} if frame.index.name == "gene" else frame.filter(regex="^gene(_[ab])?$")
+            for name, column in genes.items():
+                frame = frame.assign(**{name.replace("gene", "symbol"): column.map(lambda g: self._symbols.get(g, g))})
         with self.writing(file) as path:
             write_table(frame, path)
 

@@ -1,10 +1,10 @@
 """Is a selected miRNA associated with its gene at all, given how many were tried?"""
 
 import numpy as np
-from numba import njit
 from scipy import special
 
 from ssnkit.columns import residual_scores, unit
+from ssnkit.kernels import kernel
 from ssnkit.sponge.expression import Expression
 
 
@@ -22,7 +22,7 @@ def association_p(data: Expression, genes: np.ndarray, mirnas: np.ndarray, tried
     return np.minimum(2 * special.stdtr(3 * data.n_samples, -np.abs(z)) * tried_per_pair, 1.0)
 
 
-@njit(cache=True, nogil=True, fastmath=True)
+@kernel(fastmath=True)
 def _robust_z(genes: np.ndarray, mirnas: np.ndarray, rows: np.ndarray, columns: np.ndarray) -> np.ndarray:
     """Fisher's z, made smaller where the samples' influences on it scatter more widely than in normal data."""
     z, n = np.empty(len(rows)), genes.shape[1]

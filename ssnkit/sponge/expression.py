@@ -43,5 +43,5 @@ def paired(genes: Any, mirnas: Any, covariates: pd.DataFrame | pd.Series | None 
     if data.n_samples < FEWEST_SAMPLES:
         raise InputError(f"The covariates leave the worth of {data.n_samples} samples; SPONGE needs {FEWEST_SAMPLES}.")
     if data.n_samples < ADVISED_SAMPLES:
-        warn(f"With {data.n_samples} samples, fewer than {ADVISED_SAMPLES}, SPONGE will find only very strong edges.")
+        warn(f"With fewer than {ADVISED_SAMPLES} samples, less any covariates, SPONGE finds only very strong edges.")
     return data

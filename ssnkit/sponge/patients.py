@@ -6,11 +6,11 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
-from numba import njit
 
 from ssnkit.checks import drop_flat
 from ssnkit.columns import unit
 from ssnkit.errors import InputError, warn
+from ssnkit.kernels import kernel
 from ssnkit.networks.base import Recipe, SampleNetworks
 from ssnkit.networks.layout import Layout, pair_labels
 from ssnkit.sponge.expression import paired
@@ -60,7 +60,7 @@ class MscorNetworks(SampleNetworks):
         return _pseudo_values(self.z, self.x, a, b, *list_shared(self.bits, a, b))[:, self.chosen].T
 
 
-@njit(cache=True, nogil=True, fastmath=True)
+@kernel(fastmath=True)
 def _dot(x: np.ndarray, y: np.ndarray) -> float:
     total = 0.0
     for q in range(len(x)):
@@ -68,14 +68,14 @@ def _dot(x: np.ndarray, y: np.ndarray) -> float:
     return total
 
 
-@njit(cache=True, nogil=True)
+@kernel()
 def _remove(vector: np.ndarray, direction: np.ndarray) -> None:
     size = _dot(vector, direction)
     for q in range(len(vector)):
         vector[q] -= size * direction[q]
 
 
-@njit(cache=True, nogil=True, error_model="numpy")
+@kernel()
 def _add_correlations(x: np.ndarray, y: np.ndarray, leverage: np.ndarray, sign: float, out: np.ndarray) -> None:
     """Add the jackknife pseudo-values of the correlation of two residual vectors."""
     xx, xy, yy, n = _dot(x, x), _dot(x, y), _dot(y, y), len(x)
@@ -86,7 +86,7 @@ def _add_correlations(x: np.ndarray, y: np.ndarray, leverage: np.ndarray, sign: 
         out[q] += sign * (whole - (n - 1) * (xy - gain * x[q] * y[q]) / np.sqrt(max(left, DEPENDENT**2)))
 
 
-@njit(cache=True, nogil=True)
+@kernel()
 def _orthonormal(x: np.ndarray, mirnas: np.ndarray, directions: np.ndarray) -> int:
     """Write an orthonormal basis of these miRNAs to `directions`, and return its size."""
     rank = 0
@@ -103,7 +103,7 @@ def _orthonormal(x: np.ndarray, mirnas: np.ndarray, directions: np.ndarray) -> i
     return rank
 
 
-@njit(cache=True, nogil=True)
+@kernel()
 def _pseudo_values(
     z: np.ndarray, x: np.ndarray, a: np.ndarray, b: np.ndarray, starts: np.ndarray, mirnas: np.ndarray
 ) -> np.ndarray:

@@ -13,7 +13,15 @@ def test_edges_with_or_without_a_header(text, tmp_path):
     ]
 
 
-def test_two_columns_are_refused(tmp_path):
-    (tmp_path / "motif.txt").write_text("tf,gene\nTF1,A\n")
-    with pytest.raises(InputError, match="three columns"):
+@pytest.mark.parametrize(
+    "text, message",
+    [
+        ("tf,gene\nTF1,A\n", "three columns"),
+        ("tf,gene,w\nTF1,A,1\nTF2,B,1\nTotal,,2\n", "'Total, , 2' lacks"),
+        ("w,tf,gene\n1,TF1,A\n1,TF2,B\n", "third column"),
+    ],
+)
+def test_what_is_no_edge_list_is_refused(text, message, tmp_path):
+    (tmp_path / "motif.txt").write_text(text)
+    with pytest.raises(InputError, match=message):
         io.read_edges(tmp_path / "motif.txt")

@@ -20,6 +20,14 @@ def test_numbered_batches_are_categories():
         assert choices.covariates(samples, ["batch", "age"]).iloc[0].tolist() == ["1", 40]
 
 
+def test_genes_are_named_by_symbol_in_a_list_or_a_file(tmp_path):
+    loaded = inputs.load(Model())
+    loaded.cohort.genes.rename(columns={"GENE001": "ENSG00000141510"}, inplace=True)
+    (tmp_path / "genes.txt").write_bytes(b"TP53\r\n\r\nGENE002,\r\n")
+    for names in (["TP53", "GENE002"], str(tmp_path / "genes.txt")):
+        assert choices.named(names, loaded) == ["ENSG00000141510", "GENE002"]
+
+
 def test_a_second_cohort_must_be_new():
     parameters = Model(cohort="simulated_subtypes", second_cohort="simulated_subtypes")
     with pytest.raises(InputError, match=r"must be new.*S001"):

@@ -1,6 +1,7 @@
 """Every shipped notebook runs, on small parameters."""
 
 import hashlib
+from dataclasses import replace
 from pathlib import Path
 
 import nbformat
@@ -46,15 +47,17 @@ def test_shipped_parameter_files_are_valid():
 
 def test_lioness_on_own_files_with_every_section(run):
     cohort = datasets.simulate_rewiring(sizes=(35, 30), n_genes=30, n_pairs=0, hub_size=4, cor=0.85)
-    save(cohort)
+    save(replace(cohort, genes=cohort.genes.rename(columns={"GENE30": "ENSG00000141510"})))
     cohort.samples.assign(mets=cohort.samples.group.map({"A": "yes", "B": "no"})).to_csv("clinical.csv")
     findings = run(
         notebook="lioness", genes="genes.tsv", samples="clinical.csv", group="mets", contrast=[True, False],
-        n_genes=25, focus=list(cohort.genes.columns[:5]), preselect=0.5, n_permutations=39, survival=True,
+        n_genes=25, focus=[*cohort.genes.columns[:5], "TP53"], preselect=0.5, n_permutations=39,
+        survival_edges=[["GENE01", "GENE02"]],
     )  # fmt: skip
     edges = pd.read_csv("reports/study/edges.csv")
     assert f"{(edges.p_adj < 0.05).sum()} differ by mets (yes against no)" in findings and "led by GENE01" in findings
     assert recovered(edges[:4], cohort.truth) == (0, 1) and (edges.effect[:4] > 0).all()
+    assert "TP53" in set(edges.symbol_a) | set(edges.symbol_b) and "predict survival" in findings
     assert "Shuffled" in findings and len(pd.read_csv("reports/study/published_recipe.csv")) < len(edges)
 
 

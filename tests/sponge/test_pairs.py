@@ -5,7 +5,7 @@ from numpy.testing import assert_allclose
 
 from ssnkit import sponge
 
-pytestmark = pytest.mark.filterwarnings("ignore:With .* samples")
+pytestmark = pytest.mark.filterwarnings("ignore:With fewer than")
 WINDOWS = pd.DataFrame([(f"g{i}", f"m{i + k}") for i in range(1, 10) for k in range(4)], columns=["gene", "mirna"])
 
 

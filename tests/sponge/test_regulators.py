@@ -9,7 +9,7 @@ from sklearn.linear_model import ElasticNet
 import ssnkit
 from ssnkit import sponge
 
-pytestmark = pytest.mark.filterwarnings("ignore:With .* samples")
+pytestmark = pytest.mark.filterwarnings("ignore:With fewer than")
 
 
 def as_matrix(table, genes, mirnas):

@@ -101,7 +101,8 @@ def _translated(
             raise InputError(f"None of its {noun} is in the data: {both} {examples(data, 3)}. {advice}")
         if own["own"].nunique() < len(data) / 4:
             absent = examples(data[~data.isin(own["own"])], 3)
-            remarks.append((f"{name} lists under a quarter of the {noun}: {both} {absent}.", advice))
+            why = f"A small database may well. If it should have them: {advice}"
+            remarks.append((f"{name} lists under a quarter of the {noun}. It lacks {absent}.", why))
         pairs = pairs.merge(own).drop(columns=column).rename(columns={"own": column})
     if pairs.empty:
         raise InputError("It lists some of the data's genes and some of its miRNAs, but no pair of them.")

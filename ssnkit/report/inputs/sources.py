@@ -99,7 +99,7 @@ def _settle(matrix: pd.DataFrame, known: list[str]) -> tuple[str, str]:
     for evidence in ([name for name in known if not name.isdigit()], known):
         met = [len(match_samples(side, evidence, per_patient=True)) / len(side) for side in sides]
         if max(met) > 2 * min(met):
-            return ORIENTATIONS[met[1] > met[0]], "Their names are those of the study's other files."
+            return ORIENTATIONS[met[1] > met[0]], "The same sample names stand in the study's other files."
     looks = [sum(map(_looks_like_sample, side[:500])) / len(side[:500]) for side in sides]
     if abs(looks[0] - looks[1]) > 0.3:
         return ORIENTATIONS[looks[1] > looks[0]], "Judged by the names of samples and features."

@@ -5,7 +5,7 @@ from typing import Literal, Self
 from pydantic import Field, model_validator
 
 from ssnkit.errors import InputError
-from ssnkit.report.inputs.models import ExpressionInputs, Label
+from ssnkit.report.inputs.models import ExpressionInputs, Label, files
 
 
 class Model(ExpressionInputs):
@@ -18,7 +18,9 @@ class Model(ExpressionInputs):
     covariates: list[str] = Field(default=[], description="Columns to adjust for, such as batch, age and sex.")
     blocks: str | None = Field(default=None, description="The column that names pairs or matched sets.")
     n_genes: int | None = Field(default=500, ge=2, description="Use this many most variable genes; `null` for all.")
-    gene_list: list[str] | None = Field(default=None, description="Use these genes instead of the most variable.")
+    gene_list: list[str] | str | None = Field(
+        default=None, description="Use these genes, or those in this file, instead of the most variable."
+    )
     focus: list[str] = Field(default=[], description="Genes to look at closely. They join the network in any case.")
     method: Literal["pearson", "spearman", "partial", "panda", "ssn", "sweet", "bonobo"] = Field(
         default="pearson",
@@ -45,17 +47,19 @@ class Model(ExpressionInputs):
         description="Also run the published recipe, on edges whose r differs by more than this.",
     )
     gene_sets: str = Field(default="go", description="A GMT file, or `go` for human GO biological processes.")
-    survival: bool = Field(default=False, description="Fit Cox models to gene strength, or to `survival_edges`.")
+    survival: bool = Field(default=False, description="Test the strength of each gene against survival.")
     survival_time: str | None = Field(default=None, description="The column of times, if not one of the usual ones.")
     survival_event: str | None = Field(default=None, description="The column of events, likewise.")
-    survival_edges: list[tuple[str, str]] = Field(default=[], description="Gene pairs to test against survival.")
+    survival_edges: list[tuple[str, str]] = Field(
+        default=[], description="Test these gene pairs against survival instead."
+    )
 
     @model_validator(mode="after")
     def _complete(self) -> Self:
         if (self.method == "ssn") != (self.reference is not None):
-            raise InputError("Give reference (the label of the reference group) with method: ssn, and only then.")
+            raise InputError("method: ssn and reference (the label of the reference group) go together.")
         if (self.method == "panda") != (self.motif is not None):
-            raise InputError("Give motif (a table of regulator, gene and weight) with method: panda, and only then.")
+            raise InputError("method: panda and motif (a table of regulator, gene and weight) go together.")
         if self.preselect and (
             self.method == "panda" or self.covariates or self.blocks or len(self.contrast or "") != 2
         ):
@@ -69,5 +73,5 @@ class Model(ExpressionInputs):
         return self
 
     def paths(self) -> list[str]:
-        own = (self.motif, self.ppi, None if self.gene_sets == "go" else self.gene_sets)
-        return [*super().paths(), *filter(None, own)]
+        own = (self.motif, self.ppi, self.gene_list, None if self.gene_sets == "go" else self.gene_sets)
+        return [*super().paths(), *files(*(name for name in own if isinstance(name, str)))]

@@ -6,7 +6,9 @@ from ssnkit.report.studies.cerna import CernaModel
 
 
 class Model(CernaModel):
-    gene_list: list[str] | None = Field(default=None, description="Test only the pairs among these genes.")
+    gene_list: list[str] | str | None = Field(
+        default=None, description="Test only the pairs among these genes, or those in this file."
+    )
     pairs: list[tuple[str, str]] | None = Field(default=None, description="Test only these gene pairs.")
     each_mirna: bool = Field(default=False, description="Test each shared miRNA alone, instead of all together.")
     n_shuffles: int | None = Field(
@@ -17,3 +19,6 @@ class Model(CernaModel):
         default=1_000_000, ge=1, description="The best edges in `edges.csv` and the centralities; Parquet has all."
     )
     n_drawn: int = Field(default=80, ge=1, le=150, description="The number of edges in the network figures.")
+
+    def paths(self) -> list[str]:
+        return [*super().paths(), *([self.gene_list] if isinstance(self.gene_list, str) else [])]
