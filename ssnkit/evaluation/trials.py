@@ -39,7 +39,7 @@ def rates(
 
 def holds(table: pd.DataFrame, level: float, repeats: int) -> pd.Series:
     """Is the error within Monte Carlo error of the level? Three standard errors allow for a table of many rows."""
-    return table.error <= level + 3 * np.sqrt(level * (1 - level) / repeats)
+    return table.error <= level + 3 * table.se.clip(upper=np.sqrt(level * (1 - level) / repeats))
 
 
 def recovered(called: Any, truth: Any) -> tuple[float, float]:

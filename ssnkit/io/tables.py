@@ -96,7 +96,8 @@ def _workbook(file: File) -> Sheet:
 def _layer(file: File) -> pd.DataFrame:
     data = _anndata(file)
     require_fit(data.n_obs * data.n_vars, "The dense table", TOO_LARGE)
-    layer = file.choose(["X", *data.layers], ["X"])
+    # Newer anndata lists X among the layers, as None.
+    layer = file.choose(["X", *filter(None, data.layers)], ["X"])
     return data.to_memory().to_df(None if layer == "X" else layer)
 
 

@@ -5,6 +5,7 @@ from concurrent.futures import ThreadPoolExecutor
 import numpy as np
 import pandas as pd
 import pytest
+from scipy import stats
 
 from ssnkit import datasets
 from ssnkit.evaluation import cerna_tests, edge_tests, method_tests, trials
@@ -26,7 +27,10 @@ def test_the_default_holds_where_the_published_test_fails():
 def test_permutation_tests_hold_in_each_design():
     names = "Uneven batch and age", "Pairs", "Three groups", "Continuous outcome"
     table = measure(edge_tests.design_trial, {n: edge_tests.DESIGNS[n] | {"n_permutations": 19} for n in names}, 20)
-    assert table.holds.all() and table.power["edges, FDR"].min() > 0.5
+    # Twenty repeats say little of one design, so each test's rate is also pooled over the eighty.
+    assert table.error.max() <= stats.binom.isf(0.01 / len(table), 20, 0.05) / 20
+    assert table.error.groupby("test").mean().max() <= 0.05 + 3 * np.sqrt(0.05 * 0.95 / 80)
+    assert table.power["edges, FDR"].min() > 0.5
 
 
 def test_other_methods_hold_with_a_small_group():
@@ -42,10 +46,9 @@ def test_the_calibrated_rule_holds_where_sponges_fails():
 
 
 def test_pooling_over_r2_and_the_cap_are_repaired():
-    table = measure(
-        cerna_tests.pair_trial, {n: cerna_tests.NULL_PAIRS[n] for n in ("1 miRNA, R² = 0.8", "32 miRNAs")}, 15
-    )
-    assert table.error["calibrated"].max() <= 0.01 < table.error["published"].min()
+    scenarios = {name: cerna_tests.NULL_PAIRS[name] for name in ("1 miRNA, R² = 0.8", "32 miRNAs")}
+    table = measure(cerna_tests.pair_trial, scenarios, 40, level=0.01)
+    assert table.holds[["calibrated", "interval misses"]].all() and not table.holds["published"].any()
 
 
 def test_calls_are_compared_whichever_way_round():
