@@ -62,7 +62,7 @@ class Rewiring:
                 # A gene that is tied throughout gets a random order in every group, so none of its edges differs.
                 scores[rows, part] = residual_scores(own * ~silent[part], basis, seed)
         if silent.any():
-            warn(f"Constant within a group, so their edges cannot be called: {examples(table.columns[silent])}.")
+            warn(f"Constant within a group, so their edges count as unchanged: {examples(table.columns[silent])}.")
         return self._scaled_like(table, scores)
 
     def _permuted(self, table: pd.DataFrame, order: np.ndarray) -> pd.DataFrame:

@@ -44,6 +44,20 @@ def covariates(samples: pd.DataFrame, names: list[str]) -> pd.DataFrame | None:
     return table.astype(dict.fromkeys(codes, str))
 
 
+def survival(parameters: Any, samples: pd.DataFrame) -> pd.DataFrame | None:
+    """Times and events, if the study asks for them. A patient with two samples would die twice."""
+    if not (parameters.survival or parameters.survival_edges):
+        return None
+    table = io.survival(samples, parameters.survival_time, parameters.survival_event)
+    patients = table.index.map(lambda name: name[:12] if io.sample_type(name) else name)
+    if patients.has_duplicates or parameters.blocks:
+        raise InputError(
+            "Survival needs one sample for each patient, so no blocks, and no TCGA patient twice. "
+            "Run it as a study of its own, with keep: {sample_type: tumour} or the like."
+        )
+    return table
+
+
 def named(names: Iterable[str] | str, inputs: Inputs) -> list[str]:
     """Return the data's identifiers for genes that are given by identifier or by symbol, or listed in a file."""
     if isinstance(names, str):

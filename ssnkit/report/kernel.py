@@ -44,7 +44,7 @@ class _OwnKernel(AsyncKernelManager):
 
     @property
     def kernel_spec(self) -> KernelSpec:
-        quiet = {"extra_arguments": ["--log-level=ERROR"], "python_arguments": ["-Xfrozen_modules=off"]}
+        quiet = {"extra_arguments": ["--log-level=CRITICAL"], "python_arguments": ["-Xfrozen_modules=off"]}
         return KernelSpec(**get_kernel_dict(**quiet))
 
 

@@ -5,6 +5,7 @@ import pytest
 
 from ssnkit import InputError, datasets
 from ssnkit.report import choices, inputs, subtypes
+from ssnkit.report.studies import lioness
 from ssnkit.report.studies.patient_cerna import Model
 
 
@@ -18,6 +19,14 @@ def test_numbered_batches_are_categories():
     samples = pd.DataFrame({"batch": [1, 2, 3] * 6, "age": range(40, 58)})
     with pytest.warns(UserWarning, match=r"categories.*: batch.$"):
         assert choices.covariates(samples, ["batch", "age"]).iloc[0].tolist() == ["1", 40]
+
+
+def test_no_patient_counts_twice_in_survival():
+    names = ["TCGA-AB-0001-01", "TCGA-AB-0002-01", "TCGA-AB-0001-11"]
+    samples, parameters = pd.DataFrame({"OS.time": [5, 9, 5], "OS": [1, 0, 1]}, names), lioness.Model(survival=True)
+    assert len(choices.survival(parameters, samples[:2])) == 2
+    with pytest.raises(InputError, match="one sample for each patient"):
+        choices.survival(parameters, samples)
 
 
 def test_genes_are_named_by_symbol_in_a_list_or_a_file(tmp_path):

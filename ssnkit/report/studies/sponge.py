@@ -18,7 +18,7 @@ class Model(CernaModel):
     max_edges: int = Field(
         default=1_000_000, ge=1, description="The best edges in `edges.csv` and the centralities; Parquet has all."
     )
-    n_drawn: int = Field(default=80, ge=1, le=150, description="The number of edges in the network figures.")
+    n_drawn: int = Field(default=50, ge=1, le=150, description="The number of edges in the network figures.")
 
     def paths(self) -> list[str]:
         return [*super().paths(), *([self.gene_list] if isinstance(self.gene_list, str) else [])]
