@@ -26,7 +26,10 @@ ONE_THREAD = {"executor": ThreadPoolExecutor(1)}
 
 
 def row(job, peer, ours, theirs, target, check, threads=None):
-    verdict = "" if target is None else f"{target:,.4g}x, {'met' if theirs / ours >= target else 'MISSED'}"
+    verdict = ""
+    if target:
+        wanted = f"{target:,}x" if target > 1 else f"at most {1 / target:g}x slower"
+        verdict = f"{wanted}, {'met' if theirs / ours >= target else 'MISSED'}"
     ratio = f"{theirs / ours:,.0f}x" if theirs > 10 * ours else f"{theirs / ours:.2f}x"
     show(job, peer, threads or cpu_count(), duration(ours), duration(theirs), ratio, verdict, check)
 
