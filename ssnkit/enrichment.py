@@ -7,6 +7,7 @@ import numpy as np
 import pandas as pd
 
 from ssnkit.errors import InputError, examples, warn
+from ssnkit.fdr import benjamini_hochberg
 
 
 def enrichment(
@@ -55,7 +56,7 @@ def enrichment(
             "overlap": a,
             "odds_ratio": np.array(list(map(odds_ratio, a, size)), float),
             "p_value": p_value,
-            "p_adj": stats.false_discovery_control(p_value),
+            "p_adj": benjamini_hochberg(p_value),
             "genes": [", ".join(hit) for hit in hits],
         }
     )
