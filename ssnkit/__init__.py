@@ -1,5 +1,6 @@
 """Single-sample and ceRNA gene networks. Rows are samples, everywhere."""
 
+from ssnkit.clusters import sample_clusters
 from ssnkit.columns import most_variable
 from ssnkit.differential.diagnostics import edge_influence, group_correlations, sample_influence
 from ssnkit.differential.edges import differential_edges
@@ -17,6 +18,7 @@ from ssnkit.networks.lioness import lioness
 from ssnkit.networks.panda import lioness_panda, panda
 from ssnkit.networks.ssn import ssn
 from ssnkit.networks.sweet import sweet
+from ssnkit.screening import outliers
 
 __all__ = [
     "InputError",
@@ -35,12 +37,14 @@ __all__ = [
     "moderated_t",
     "most_variable",
     "node_centralities",
+    "outliers",
     "panda",
     "permutation_test",
     "preselected_edges",
     "read_expression",
     "read_samples",
     "read_targets",
+    "sample_clusters",
     "sample_influence",
     "shuffled_calls",
     "ssn",

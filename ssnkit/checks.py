@@ -36,7 +36,9 @@ def as_table(data: Any, what: str = "genes") -> pd.DataFrame:
             f"The {what} have {(~finite).sum():,} missing or infinite values, the first for {data.columns[column]} "
             f"in sample {data.index[row]}. Drop those columns (table.dropna(axis=1)) or impute them."
         )
-    return pd.DataFrame(values, index=data.index, columns=data.columns, copy=False)
+    table = pd.DataFrame(values, index=data.index, columns=data.columns, copy=False)
+    table.attrs = data.attrs
+    return table
 
 
 def require_unique(labels: pd.Index, what: str) -> None:

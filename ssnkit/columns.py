@@ -4,7 +4,6 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
-from scipy import special
 
 from ssnkit.checks import as_table
 from ssnkit.errors import InputError
@@ -17,6 +16,14 @@ def most_variable(genes: Any, n: int) -> pd.DataFrame:
         raise InputError(f"The number of genes to keep must be at least 1, not {n}.")
     table = as_table(genes)
     return table.iloc[:, np.argsort(-table.to_numpy().std(axis=0), kind="stable")[:n]]
+
+
+def some_features(table: pd.DataFrame, n: int = 2000) -> pd.DataFrame:
+    """Enough columns to compare samples by. They follow a hash of the names, so their order does not matter."""
+    if table.shape[1] <= n:
+        return table
+    hashes = pd.util.hash_array(table.columns.astype(str).to_numpy(dtype=object))
+    return table.iloc[:, np.argsort(hashes)[:n]]
 
 
 def centred(values: np.ndarray) -> np.ndarray:
@@ -39,35 +46,6 @@ def unit(values: np.ndarray) -> np.ndarray:
 def residuals(values: np.ndarray, basis: np.ndarray) -> np.ndarray:
     """Remove from each column its projection on an orthonormal basis."""
     return values - basis @ (basis.T @ values)
-
-
-def normal_scores(values: np.ndarray, tie_breaks: np.ndarray | None = None) -> np.ndarray:
-    """Replace each column by Blom's normal scores of its ranks. Ties follow `tie_breaks`, else the row order."""
-    n = len(values)
-    order = np.argsort(values.T, axis=1) if tie_breaks is None else np.lexsort((tie_breaks.T, values.T), axis=1)
-    scores = np.empty(order.shape)
-    np.put_along_axis(scores, order, special.ndtri((np.arange(1, n + 1) - 0.375) / (n + 0.25)), axis=1)
-    return scores.T
-
-
-def residual_scores(table: pd.DataFrame, basis: np.ndarray, seed: int) -> np.ndarray:
-    """Return the normal scores of each column's residuals from a basis that spans the constant."""
-    values = centred(table.to_numpy())
-    tied = (np.diff(np.sort(values, axis=0), axis=0) == 0).mean(axis=0)
-    breaks = tie_breaks(table, seed) if tied.any() else None
-    if basis.shape[1] > 1:
-        if breaks is not None:
-            # Regression would order tied values (zero counts, say) by the covariates, alike in every column.
-            values[:, tied > 0.1] = normal_scores(values[:, tied > 0.1], breaks[:, tied > 0.1])
-        values = residuals(values, basis)
-    return normal_scores(values, breaks)
-
-
-def tie_breaks(table: pd.DataFrame, seed: int) -> np.ndarray:
-    """Random numbers that follow from the labels, so that the order of samples and genes does not matter."""
-    rows, columns = (pd.util.hash_array(axis.astype(str).to_numpy(dtype=object)) for axis in table.axes)
-    mixed = rows[:, None] * np.uint64(2 * seed + 3) + columns
-    return pd.util.hash_array(mixed.ravel()).reshape(mixed.shape)
 
 
 def span(columns: np.ndarray) -> np.ndarray:

@@ -1,11 +1,19 @@
 """Sample annotation as orthonormal columns of a linear model."""
 
+import re
+
 import numpy as np
 import pandas as pd
 
 from ssnkit.checks import require_unique
 from ssnkit.columns import lengths, residuals
 from ssnkit.errors import InputError, examples, warn
+
+MOST_CODES = 12
+CODED = re.compile(
+    r"(?i)batch|(plate|run|lane|flowcell|chip|slide|pool|site|centre|center|cluster|patient|subject|donor)(.?id)?$"
+)
+"""Names of columns whose whole numbers are codes, however many there are."""
 
 
 def annotation(table: pd.DataFrame | pd.Series, samples: pd.Index, what: str) -> pd.DataFrame:
@@ -27,9 +35,18 @@ def is_continuous(column: pd.Series) -> bool:
     return pd.api.types.is_numeric_dtype(column) and not pd.api.types.is_bool_dtype(column)
 
 
+def is_categorical(column: pd.Series) -> bool:
+    """Text is, and so are whole numbers that repeat and are few, or stand under a name such as batch."""
+    if not is_continuous(column):
+        return True
+    known = column.dropna()
+    few = known.nunique() <= MOST_CODES or CODED.search(str(column.name)) is not None
+    return few and 2 * known.nunique() <= len(known) and bool((known % 1 == 0).all())
+
+
 def model_columns(column: pd.Series) -> np.ndarray:
-    """A number as it is; anything else as an indicator for each level but the first."""
-    if is_continuous(column):
+    """A measurement as it is; categories as an indicator for each level but the first."""
+    if not is_categorical(column):
         values = column.to_numpy(dtype=float)
         return (values - values.mean())[:, None]
     return pd.get_dummies(column.astype(str), drop_first=True).to_numpy(dtype=float)
@@ -60,10 +77,12 @@ def covariate_terms(covariates: pd.DataFrame | pd.Series | None, samples: pd.Ind
     terms = {"(intercept)": np.ones((len(samples), 1))}
     if covariates is not None:
         for name, column in annotation(covariates, samples, "covariates").items():
-            if column.nunique() > 1:
-                terms[str(name)] = model_columns(column)
-            else:
+            if column.nunique() == 1:
                 warn(f"{name!r} is the same in every sample, so there is nothing to adjust for.")
+                continue
+            terms[str(name)] = model_columns(column)
+            if is_continuous(column) and terms[str(name)].shape[1] > 1:
+                warn(f"Took the whole numbers of {name!r} for categories. For a trend, divide them by their SD.")
     return terms
 
 

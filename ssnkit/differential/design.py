@@ -9,40 +9,55 @@ import pandas as pd
 from scipy import sparse
 
 from ssnkit.checks import require_unique, shared_samples
-from ssnkit.columns import lengths, unit
+from ssnkit.columns import lengths, span, unit
 from ssnkit.covariates import annotation, covariate_terms, is_continuous, orthonormal
 from ssnkit.errors import InputError, examples, warn
 
 MOST_GROUPS = 5
 """A numeric outcome with no more values than this holds the codes of groups."""
+SMALLEST_GROUP = 6
+"""Correlations cannot be compared in fewer samples, or patients."""
 
 
 @dataclass(frozen=True)
 class Design:
-    """A linear model for each feature: intercept, blocks and covariates, and then the columns that are tested."""
+    """A linear model for each feature: intercept, blocks and covariates, and then the columns that are tested.
+
+    The model has a row for each unit. A unit is a sample, or all the samples that a patient has in one group.
+    """
 
     samples: pd.Index
+    units: np.ndarray
+    """Each sample's unit."""
+    strata: np.ndarray
+    """Each unit's group or, for a continuous outcome, its stretch of the outcome's range."""
+    gene_terms: np.ndarray
+    """By sample, what a gene's level may follow within a group: the covariates, and a continuous outcome."""
+    curves: np.ndarray
+    """By sample, curves in a continuous outcome's rank, which a gene's level may follow too."""
     levels: tuple
     """The groups, the last being the baseline; empty for a continuous outcome."""
     groups: np.ndarray
-    """Each sample's place in `levels`; all 0 for a continuous outcome."""
+    """Each unit's place in `levels`; all 0 for a continuous outcome."""
     basis: np.ndarray
     """Orthonormal columns: the constant, covariates, tested columns. All but the first sum to 0 in each block."""
-    gene_terms: np.ndarray
-    """What a gene's level may follow within a group: the covariates, and the shapes of a continuous outcome."""
     to_effects: np.ndarray
     """Turns projections on the tested columns into coefficients."""
     block_codes: np.ndarray
     blocks: Any
-    """Sparse orthonormal indicators of the blocks (blocks x samples), or None."""
+    """Sparse orthonormal indicators of the blocks (blocks x units), or None."""
 
     @property
     def n_tested(self) -> int:
         return len(self.to_effects)
 
     @property
+    def has_repeats(self) -> bool:
+        return len(self.groups) < len(self.samples)
+
+    @property
     def df(self) -> int:
-        return len(self.samples) - self.basis.shape[1] - int(self.block_codes.max())
+        return len(self.groups) - self.basis.shape[1] - int(self.block_codes.max())
 
     @property
     def leverage(self) -> np.ndarray:
@@ -61,8 +76,8 @@ class Design:
         return coefficients.max(axis=0, initial=0) - coefficients.min(axis=0, initial=0)
 
     def shuffle(self, rng: np.random.Generator) -> np.ndarray:
-        """Draw an order of the samples in which each stays in its block."""
-        order = np.empty(len(self.samples), dtype=int)
+        """Draw an order of the units in which each stays in its block."""
+        order = np.empty(len(self.groups), dtype=int)
         order[np.argsort(self.block_codes, kind="stable")] = np.lexsort((rng.random(len(order)), self.block_codes))
         return order
 
@@ -78,38 +93,55 @@ def make_design(
 ) -> Design:
     """Match annotation to samples by name, and refuse a design that cannot be estimated.
 
-    With `ranked`, a continuous outcome is replaced by its rank, from 0 to 1.
+    `ranked` marks the rewiring test, in which a continuous outcome is replaced by its rank, from 0 to 1.
     """
     outcome, levels = _outcome(samples, outcome, contrast)
     samples, name = outcome.index, str(outcome.name or "the outcome")
-    if ranked and not levels and outcome.nunique() <= MOST_GROUPS:
+    if ranked and not levels and not is_trend(outcome):
         found = tuple(sorted(outcome.unique().tolist(), reverse=True))
         raise InputError(f"{name!r} has so few values that they must be compared as groups: pass contrast={found}.")
     terms = covariate_terms(covariates, samples)
     if name in terms:
         raise InputError(f"{name!r} is what is tested, so it cannot be a covariate as well.")
     if levels:
-        groups = pd.Index(levels).get_indexer(outcome)
+        strata = groups = pd.Index(levels).get_indexer(outcome)
         terms[name] = (groups[:, None] == np.arange(len(levels) - 1)).astype(float)
     else:
-        groups, values = (
-            np.zeros(len(samples), dtype=int),
-            (outcome.rank(pct=True) if ranked else outcome).astype(float),
-        )
+        strata, groups = _stretches(outcome), np.zeros(len(samples), dtype=int)
+        values = (outcome.rank(pct=True) if ranked else outcome).astype(float)
         terms[name] = (values - values.mean()).to_numpy()[:, None]
-    codes, indicators = np.zeros(len(samples), dtype=int), None
     q, r = orthonormal(terms)
     tested = terms[name].shape[1]
-    gene_terms = q[:, 1:-tested] if levels else np.column_stack([q[:, 1:], _shapes(outcome)])
+    gene_terms, curves = np.hstack(list(terms.values()))[:, 1:-tested], np.empty((len(samples), 0))
+    if not levels:
+        gene_terms, curves = np.column_stack([gene_terms, outcome.to_numpy(dtype=float)]), _curves(outcome)
+    units, codes, indicators = np.arange(len(samples)), np.zeros(len(samples), dtype=int), None
     if blocks is not None:
         blocks = annotation(blocks, samples, "blocks").iloc[:, 0]
-        codes = pd.factorize(blocks)[0]
-        indicators = sparse.csr_array((np.bincount(codes)[codes] ** -0.5, (codes, np.arange(len(codes)))))
-        q, r = orthonormal(_within_blocks(terms, indicators, str(blocks.name)))
-    design = Design(samples, levels, groups, q, gene_terms, np.linalg.inv(r[-tested:, -tested:]), codes, indicators)
+        units, codes = _units(pd.factorize(blocks)[0], pd.factorize(outcome)[0], groups, ranked)
+        firsts = np.unique(units, return_index=True)[1]
+        groups, strata = groups[firsts], strata[firsts]
+        within = _within_blocks(unit_means(units) @ np.hstack([q[:, 1:-tested], terms[name]]), codes)
+        if np.linalg.matrix_rank(within[:, -tested:] / lengths(terms[name]), tol=1e-8) < tested:
+            raise InputError(f"{name!r} is confounded with {blocks.name!r}: no block joins some of its groups.")
+        nuisance = span(within[:, :-tested])  # the blocks themselves take care of a patient's age or sex
+        q, r = orthonormal({"(intercept)": nuisance[:, :1], "covariates": nuisance[:, 1:], name: within[:, -tested:]})
+        if codes.any():
+            indicators = sparse.csr_array((np.bincount(codes)[codes] ** -0.5, (codes, np.arange(len(codes)))))
+    to_effects = np.linalg.inv(r[-tested:, -tested:])
+    design = Design(samples, units, strata, unit(gene_terms), curves, levels, groups, q, to_effects, codes, indicators)
     if design.df < 1:
-        raise InputError(f"{len(samples)} samples leave no degrees of freedom for this design. Simplify it.")
+        raise InputError(f"{len(groups)} samples or blocks leave no degrees of freedom for this design. Simplify it.")
     return design
+
+
+def is_trend(outcome: pd.Series) -> bool:
+    return is_continuous(outcome) and outcome.nunique() > MOST_GROUPS
+
+
+def unit_means(units: np.ndarray) -> sparse.csr_array:
+    """Return the matrix that averages the rows of each unit."""
+    return sparse.csr_array((1 / np.bincount(units)[units], (units, np.arange(len(units)))))
 
 
 def _outcome(samples: pd.Index, outcome: pd.Series, contrast: Sequence[Hashable] | None) -> tuple[pd.Series, tuple]:
@@ -138,20 +170,32 @@ def _outcome(samples: pd.Index, outcome: pd.Series, contrast: Sequence[Hashable]
     return outcome, levels
 
 
-def _shapes(outcome: pd.Series) -> np.ndarray:
-    """The outcome itself and, given samples enough, curves in its rank."""
+def _curves(outcome: pd.Series) -> np.ndarray:
+    """The outcome's rank and, given samples enough, its powers."""
     rank = outcome.rank(pct=True).to_numpy()
-    powers = [rank**power for power in range(2, 2 + min(len(rank) // 20, 3))]
-    return unit(np.column_stack([outcome.to_numpy(dtype=float), *powers]))
+    return unit(rank[:, None] ** np.arange(1, 2 + min(len(rank) // 20, 3)))
 
 
-def _within_blocks(terms: dict[str, np.ndarray], indicators: Any, blocks_name: str) -> dict[str, np.ndarray]:
-    intercept, *others = terms
-    within = {intercept: terms[intercept]}
-    for name in others:
-        within[name] = terms[name] - indicators.T @ (indicators @ terms[name])
-        if np.linalg.matrix_rank(within[name] / lengths(terms[name]), tol=1e-8) < terms[name].shape[1]:
-            raise InputError(
-                f"{name!r} is confounded with {blocks_name!r}: it does not vary within blocks. Remove one."
-            )
-    return within
+def _stretches(outcome: pd.Series) -> np.ndarray:
+    """Cut a continuous outcome into two to five parts, of twenty samples or more if there are enough."""
+    count = np.clip(len(outcome) // 20, 2, 5)
+    return (count * (outcome.rank().to_numpy() - 0.5) / len(outcome)).astype(int)
+
+
+def _units(blocks: np.ndarray, outcomes: np.ndarray, groups: np.ndarray, ranked: bool) -> tuple[np.ndarray, np.ndarray]:
+    """Return each sample's unit, and each unit's block.
+
+    The samples that share a block and an outcome form a unit. A block of one unit has nothing to compare within
+    itself, so all such units share one block. Blocks that join groups stay plain fixed effects for limma, and where
+    they are too few to be patients.
+    """
+    units = pd.factorize(blocks * len(outcomes) + outcomes)[0]
+    firsts = np.unique(units, return_index=True)[1]
+    alone = np.bincount(blocks[firsts])[blocks[firsts]] == 1
+    if alone.all() or (ranked and np.bincount(groups[firsts]).min() >= SMALLEST_GROUP):
+        return units, pd.factorize(np.where(alone, -1, blocks[firsts]))[0]
+    return np.arange(len(blocks)), blocks
+
+
+def _within_blocks(columns: np.ndarray, codes: np.ndarray) -> np.ndarray:
+    return columns - (unit_means(codes) @ columns)[codes]

@@ -9,6 +9,7 @@ from ssnkit.blocks import Runner
 from ssnkit.columns import residuals
 from ssnkit.differential import histogram
 from ssnkit.differential.design import Design
+from ssnkit.differential.fisher_z import FisherNetworks
 from ssnkit.differential.moderated import Moderated, residual_variances
 from ssnkit.differential.prior import fit_prior, floored, log_moments, variance_floor
 from ssnkit.networks.base import SampleNetworks
@@ -22,6 +23,8 @@ PILOT_EDGES = 4096
 class EdgeData:
     nets: SampleNetworks
     design: Design
+    excess: np.ndarray | None = None
+    """For networks of residuals, their `excess_variance`."""
 
     def moments(self, tile: Tile) -> tuple[np.ndarray, np.ndarray]:
         return self.nets.moments(tile, self.design.basis, self.design.blocks)
@@ -32,15 +35,18 @@ class EdgeModel:
     moderated: Moderated
     sample_variances: np.ndarray | None = None
     """How widely each sample's weights scatter, relative to the others; None takes them as equal, as limma does."""
+    excess: np.ndarray | None = None
 
     def statistic(self, sums: np.ndarray, squares: np.ndarray, tested: np.ndarray | None = None) -> np.ndarray:
         """Return F (or t²). `tested` are the columns that gave the last sums, if not the design's own."""
         if self.sample_variances is None:
             return self.moderated.statistic(sums, squares)
         design = self.moderated.design
-        tested = design.basis[:, -design.n_tested :] if tested is None else tested
-        covariance = (tested.T * self.sample_variances) @ tested + 1e-12 * np.eye(design.n_tested)
-        return self.moderated.statistic(sums, squares, np.linalg.inv(np.linalg.cholesky(covariance)))
+        columns = design.basis[:, -design.n_tested :] if tested is None else tested
+        root = np.linalg.cholesky((columns.T * self.sample_variances) @ columns + 1e-12 * np.eye(design.n_tested))
+        if tested is None and self.excess is not None:
+            root = root @ np.linalg.cholesky(self.excess)
+        return self.moderated.statistic(sums, squares, np.linalg.inv(root))
 
     def permuted(self, moments: Callable, orders: list) -> Iterator[np.ndarray]:
         """Yield the statistic for each order of the samples (None is the real one), by Freedman and Lane (1983).
@@ -69,7 +75,7 @@ def limma_model(data: EdgeData, pilot: Pairs, runner: Runner) -> EdgeModel:
         small.append(own_small)
     floor = variance_floor(guess * histogram.median(counts) / histogram.MIDDLE)
     moments += log_moments(np.maximum(np.concatenate(small), floor))
-    return EdgeModel(Moderated(design, fit_prior(moments, design.df), design.df * layout.n_edges))
+    return EdgeModel(Moderated.like_limma(design, fit_prior(moments, design.df), layout.n_edges))
 
 
 def rewiring_model(data: EdgeData, pilot: Pairs) -> EdgeModel:
@@ -81,12 +87,20 @@ def rewiring_model(data: EdgeData, pilot: Pairs) -> EdgeModel:
     squared = design.residuals(data.nets.weights(*pilot))
     squared *= squared
     variances = floored(squared.sum(axis=0) / design.df)
-    prior = fit_prior(log_moments(variances), design.df)
     relative = squared @ (1 / variances) / np.maximum(1 - design.leverage, 1e-9)
     even = 5  # edges' worth of belief in equal variances, for very small networks
-    # A correlation from n samples has longer tails than the normal, however well its variance is known.
-    most_df = min(design.df * data.nets.layout.n_edges, 6 * np.bincount(design.groups).min())
-    return EdgeModel(Moderated(design, prior, most_df), (relative + even) / (len(variances) + even))
+    return EdgeModel(_moderated(data, variances), (relative + even) / (len(variances) + even), data.excess)
+
+
+def _moderated(data: EdgeData, variances: np.ndarray) -> Moderated:
+    """A correlation from few samples has longer tails than the normal, however well its variance is known."""
+    design, nets = data.design, data.nets
+    variance_df = design.df * nets.df_share if isinstance(nets, FisherNetworks) else design.df
+    prior = fit_prior(log_moments(variances), variance_df)
+    df = min(variance_df + prior.df, variance_df * len(variances))
+    if isinstance(nets, FisherNetworks):
+        return Moderated(design, prior, variance_df, 1 / (1 / df + 1 / nets.tail_df))
+    return Moderated(design, prior, variance_df, min(df, 6 * np.bincount(design.groups).min()))
 
 
 def _variances(data: EdgeData, block: tuple[Tile, float]) -> tuple[np.ndarray, np.ndarray, np.ndarray]:

@@ -8,16 +8,20 @@ import pandas as pd
 
 from ssnkit.blocks import Runner, one_blas_thread
 from ssnkit.checks import require_choice, require_fit, require_share
+from ssnkit.covariates import annotation
 from ssnkit.differential import histogram
-from ssnkit.differential.design import make_design
+from ssnkit.differential.design import Design, make_design
 from ssnkit.differential.edge_model import PILOT_EDGES, EdgeData, EdgeModel, limma_model, rewiring_model
 from ssnkit.differential.fisher_z import FisherNetworks
+from ssnkit.differential.lost_reads import lost_reads
 from ssnkit.differential.rewiring import Rewiring
 from ssnkit.differential.tails import with_permuted_tails
-from ssnkit.errors import InputError
+from ssnkit.differential.units import by_unit
+from ssnkit.errors import InputError, quietly
 from ssnkit.fdr import adjusted_from_ranks
 from ssnkit.networks.base import SampleNetworks
 from ssnkit.networks.layout import Tile
+from ssnkit.screening import screen, warn_left_out
 
 
 def differential_edges(
@@ -31,6 +35,7 @@ def differential_edges(
     fdr: float | None = None,
     level: float = 0.05,
     method: str = "rewiring",
+    keep_outliers: bool = False,
     seed: int = 0,
     executor: Any = None,
     progress: bool = False,
@@ -43,11 +48,15 @@ def differential_edges(
     `method="rewiring"` asks whether co-expression differs, whatever the genes' means, spreads and distributions do.
     For Pearson networks its effect and mean are on the scale of Fisher's z; a continuous outcome enters by rank, from
     0 to 1. `method="limma"` is the published test of the weights themselves, which also responds to expression.
+
+    The rewiring test refuses copies of a sample, and leaves out gross `outliers` (named in `.attrs`) unless
+    `keep_outliers`. Given counts or `io.log_cpm`, it matches the groups' counting noise. Given other values, it adds
+    the column `lost_reads`, which marks the edges that fewer reads in one group could explain.
     """
     if fdr is not None:
         require_share(fdr, "fdr")
     design = {"contrast": contrast, "covariates": covariates, "blocks": blocks}
-    test = EdgeTest(nets, outcome, design, method, seed, executor=executor, progress=progress)
+    test = EdgeTest(nets, outcome, design, method, seed, keep_outliers, executor=executor, progress=progress)
     if fdr is None:
         return test.best(1000 if top is None else top, require_share(level, "level"))
     table = test.best(10_000 if top is None else top, fdr)
@@ -59,24 +68,41 @@ def differential_edges(
 class EdgeTest:
     """A fitted test of all edges."""
 
-    def __init__(self, nets: SampleNetworks, outcome: pd.Series, design: dict, method: str, seed: int, **run: Any):
+    def __init__(
+        self,
+        nets: SampleNetworks,
+        outcome: pd.Series,
+        design: dict,
+        method: str,
+        seed: int,
+        keep_outliers: bool = False,
+        **run: Any,
+    ) -> None:
         require_choice(method, ("rewiring", "limma"), "method")
         if not isinstance(nets, SampleNetworks):
             raise InputError(
                 "Edges are tested on SampleNetworks, such as lioness(genes). For a table, use moderated_t."
             )
         self.design = make_design(nets.samples, outcome, ranked=method == "rewiring", **design)
+        self.outliers = nets.samples[:0]
+        if method == "rewiring":
+            self.outliers = _screened(nets, self.design, design, keep_outliers)
+        if len(self.outliers):
+            rest = self.design.samples.drop(self.outliers)
+            self.design = quietly(make_design, rest, outcome, ranked=True, **design)
         self.pilot = nets.layout.some(PILOT_EDGES, seed)
         with one_blas_thread():
             self.rewiring = Rewiring(nets.recipe, self.design, seed) if method == "rewiring" else None
-            tested = self.rewiring.networks() if self.rewiring else nets.select(self.design.samples)
-            self.data = EdgeData(tested, self.design)
+            if self.rewiring:
+                self.data = self.rewiring.data()
+            else:
+                self.data = EdgeData(by_unit(nets.select(self.design.samples), self.design.units), self.design)
             self.runner = Runner(self.data, **run)
             if self.rewiring is None:
                 self.model = limma_model(self.data, self.pilot, self.runner)
             else:
                 self.model = rewiring_model(self.data, self.pilot)
-                if not isinstance(tested, FisherNetworks):
+                if not isinstance(self.data.nets, FisherNetworks):
                     self.model = with_permuted_tails(self.model, self.data, self.rewiring, self.pilot, seed)
 
     def best(self, top: int, level: float) -> pd.DataFrame:
@@ -96,8 +122,12 @@ class EdgeTest:
         ranks = np.concatenate([np.arange(1, top + 1), reached[rest]])
         adjusted = adjusted_from_ranks(p_values, ranks, layout.n_edges)
         table["p_adj"] = adjusted[:top]
+        if self.rewiring and not self.rewiring.counts_known:
+            genes = pd.concat([own.loc[self.design.samples] for own in self.rewiring.recipe.tables], axis=1)
+            table["lost_reads"] = lost_reads(table, genes.loc[:, ~genes.columns.duplicated()], self.rewiring.strata)
         called = int(ranks[adjusted < level].max(initial=0))
         table.attrs = {"n_tested": layout.n_edges, "n_called": called, "fdr": level, **moderated.attrs}
+        table.attrs["outliers"] = self.outliers.tolist()
         return table
 
     def _scan(self, top: int) -> tuple[np.ndarray, np.ndarray]:
@@ -113,6 +143,16 @@ class EdgeTest:
                 floor = kept[0][0].min()
         rows = np.hstack(kept)
         return rows[:, np.lexsort((rows[2], rows[1], -rows[0]))[:top]], counts
+
+
+def _screened(nets: SampleNetworks, design: Design, options: dict, keep: bool) -> pd.Index:
+    samples, covariates, blocks = design.samples, options.get("covariates"), options.get("blocks")
+    groups = pd.DataFrame(covariates).reindex(samples).assign(**{"(group)": design.strata[design.units].astype(str)})
+    if blocks is not None:
+        blocks = annotation(blocks, samples, "blocks").iloc[:, 0]
+    found = screen([table.loc[samples] for table in nets.recipe.tables], groups=groups, blocks=blocks, keep=keep)
+    warn_left_out(found)
+    return found
 
 
 def _test_tile(data: EdgeData, block: tuple[Tile, EdgeModel, int, float]) -> tuple[np.ndarray, np.ndarray]:

@@ -7,60 +7,88 @@ Ranks weaken a correlation, the more so in a small group; c = 0.4·ln(n)/n undoe
 simulation, for n from 6 to 300). λ = 1 − 1/(smallest n), as n ranks cannot resolve correlations closer to 1.
 """
 
+from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
+from ssnkit.differential.units import UnitPearson
 from ssnkit.kernels import kernel
 from ssnkit.networks.base import SampleNetworks
 from ssnkit.networks.layout import Rectangle, Tile
 from ssnkit.networks.pearson import lioness_pearson
+from ssnkit.networks.rank_one import RankOneNetworks
+
+
+@dataclass(frozen=True)
+class Group:
+    rows: np.ndarray
+    units: np.ndarray
+    """The unit of each of these rows."""
+    n_fitted: int
+    """The coefficients that adjusting the genes took, the mean included."""
+    normality: float
 
 
 class FisherNetworks(SampleNetworks):
-    def __init__(self, tables: list[pd.DataFrame], members: list[np.ndarray], n_fitted: list[int]) -> None:
-        """`members` are each group's rows, and `n_fitted` the coefficients that adjusting them took."""
-        self.members = members
-        self.parts = [lioness_pearson(*(table.iloc[rows] for table in tables)) for rows in self.members]
-        super().__init__(tables[0].index, self.parts[0].layout, self.parts[0].recipe)
-        self.damping = 1 - 1 / min(map(len, self.members))
-        # The jackknife takes residuals for independent samples, so it overlooks what covariates have used up.
-        self.inflation = [
-            np.sqrt((len(rows) - 3) / (len(rows) - 2 - k)) for rows, k in zip(members, n_fitted, strict=True)
-        ]
+    def __init__(self, tables: list[pd.DataFrame], groups: list[Group]) -> None:
+        self.members, self.scales = [], []
+        self.parts: list[Any] = []
+        sizes = [len(np.unique(group.units)) for group in groups]
+        damping = 1 - max(0.002, *((1 - group.normality) / n for group, n in zip(groups, sizes, strict=True)))
+        for group, n in zip(groups, sizes, strict=True):
+            members, units = np.unique(group.units, return_inverse=True)
+            if n < len(units):
+                self.parts.append(UnitPearson([table.iloc[group.rows] for table in tables], units))
+            else:
+                self.parts.append(lioness_pearson(*(table.iloc[group.rows[np.argsort(units)]] for table in tables)))
+            self.members.append(members)
+            correction = 0.4 * (1 - group.normality) ** 2 * np.log(n) / n
+            # The jackknife overstates a small group's variance.
+            variance = (1 - 1.75 / n) * (n - 2) / (n - 1)
+            self.scales.append((correction, damping, np.sqrt(variance)))
+        self.df_share = 0.7 - 0.2 * np.mean([group.normality for group in groups])
+        """Products scatter more than normal values, so their variance is worth only this share of its usual df."""
+        spare = np.array([max(n - 2 - group.n_fitted, 1) for group, n in zip(groups, sizes, strict=True)], dtype=float)
+        self.tail_df = 4 + 3 * (1 / spare).sum() ** 2 / (1 / spare**3).sum()
+        """The t distribution with these df has the kurtosis of a difference of the groups' z."""
+        super().__init__(pd.RangeIndex(sum(sizes)), self.parts[0].layout, self.parts[0].recipe)
 
     def weights(self, a: np.ndarray, b: np.ndarray) -> np.ndarray:
         weights = np.empty((len(a), len(self)))
-        for rows, part, inflation in zip(self.members, self.parts, self.inflation, strict=True):
+        for rows, part, scale in zip(self.members, self.parts, self.scales, strict=True):
             own = part.weights(a, b)
-            z, slope = self._scale(part.pair_correlation(a, b), len(rows), inflation)
+            z, slope = _fisher(part.pair_correlation(a, b), scale)
             own *= slope
             own += z - own.mean(axis=0)
             weights[:, rows] = own.T
         return weights.T
 
     def moments(self, tile: Tile, basis: np.ndarray, blocks: Any = None) -> tuple[np.ndarray, np.ndarray]:
-        if not all(part.suits_products(tile, basis, blocks) for part in self.parts):
+        if not all(
+            isinstance(part, RankOneNetworks) and part.suits_products(tile, basis, blocks) for part in self.parts
+        ):
             return super().moments(tile, basis, blocks)
         assert isinstance(tile, Rectangle)
         sums = squares = None
-        for rows, part, inflation in zip(self.members, self.parts, self.inflation, strict=True):
+        for rows, part, scale in zip(self.members, self.parts, self.scales, strict=True):
             own = basis[rows] - basis[rows].mean(axis=0)
             varying = np.flatnonzero(np.abs(own).max(axis=0) > 1e-12)  # the other columns need no product
             columns = np.column_stack([np.ones(len(rows)), own[:, varying]])
             r, own_sums, own_squares = map(tile.flat, part.product_moments(tile, columns))
             if sums is None or squares is None:
                 sums, squares = np.zeros((basis.shape[1], len(r))), np.zeros(len(r))
-            z, slope = self._scale(r, len(rows), inflation)
+            z, slope = _fisher(r, scale)
             _add_group(sums, squares, z, slope, own_sums, own_squares, basis[rows].sum(axis=0), varying, len(rows))
         assert sums is not None and squares is not None
         return sums, squares
 
-    def _scale(self, r: np.ndarray, n: int, inflation: float) -> tuple[np.ndarray, np.ndarray]:
-        """Return z(r) and z′(r)."""
-        corrected, slope = _corrected(r, 0.4 * np.log(n) / n, self.damping, inflation)
-        return np.arctanh(corrected, out=corrected), slope
+
+def _fisher(r: np.ndarray, scale: tuple[float, float, float]) -> tuple[np.ndarray, np.ndarray]:
+    """Return z(r) and z′(r)."""
+    corrected, slope = _corrected(r, *scale)
+    return np.arctanh(corrected, out=corrected), slope
 
 
 @kernel()

@@ -9,7 +9,7 @@ import pandas as pd
 from scipy import special
 
 from ssnkit.checks import as_table
-from ssnkit.differential.design import Design, make_design
+from ssnkit.differential.design import Design, make_design, unit_means
 from ssnkit.differential.prior import Prior, fit_prior, floored, log_moments
 from ssnkit.fdr import benjamini_hochberg
 from ssnkit.networks.base import table_moments
@@ -30,15 +30,16 @@ def moderated_t(
 
     `contrast=(a, b)` tests a − b, among the samples of those groups. Three or more groups (by default all)
     give F in place of t, and the range of the groups as the effect. A numeric outcome with no contrast is
-    continuous. `covariates` are adjusted for; `blocks` name pairs or matched sets.
+    continuous. `covariates` are adjusted for; `blocks` name pairs, matched sets or patients. Where each patient
+    is in one group, the means of the patients are tested.
     """
     table = as_table(table, "features")
     design = make_design(table.index, outcome, contrast=contrast, covariates=covariates, blocks=blocks)
-    values = table.to_numpy()[table.index.get_indexer(design.samples)]
+    values = unit_means(design.units) @ table.to_numpy()[table.index.get_indexer(design.samples)]
     mean = values.mean(axis=0)
     sums, squares = table_moments(values - mean, design.basis, design.blocks)
     variances = residual_variances(sums, squares, design)
-    model = Moderated(design, fit_prior(log_moments(floored(variances)), design.df), design.df * len(variances))
+    model = Moderated.like_limma(design, fit_prior(log_moments(floored(variances)), design.df), len(variances))
     result = model.table(sums, model.statistic(sums, squares)).assign(mean=mean).set_axis(table.columns)
     result["p_adj"] = benjamini_hochberg(result.p_value.to_numpy())
     result.attrs = model.attrs
@@ -55,13 +56,16 @@ class Moderated:
 
     design: Design
     prior: Prior
-    most_df: float
+    variance_df: float
+    """What a feature's own variance is worth, beside the prior."""
+    df: float
+    """The degrees of freedom of t."""
     tails: tuple[Callable[[np.ndarray], np.ndarray], ...] = ()
     """Maps from nominal p-values to ones found by permutation; the largest counts."""
 
-    @property
-    def df(self) -> float:
-        return min(self.design.df + self.prior.df, self.most_df)
+    @classmethod
+    def like_limma(cls, design: Design, prior: Prior, n_features: int) -> "Moderated":
+        return cls(design, prior, design.df, min(design.df + prior.df, design.df * n_features))
 
     @property
     def attrs(self) -> dict:
@@ -72,7 +76,7 @@ class Moderated:
         tested = sums[-self.design.n_tested :]
         if whiten is not None:
             tested = np.einsum("jk,ke->je", whiten, tested)
-        variances = self.prior.shrink(residual_variances(sums, squares, self.design), self.design.df)
+        variances = self.prior.shrink(residual_variances(sums, squares, self.design), self.variance_df)
         return np.einsum("ke,ke->e", tested, tested) / (len(tested) * variances + 1e-300)
 
     def p_values(self, f: np.ndarray) -> np.ndarray:

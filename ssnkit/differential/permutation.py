@@ -23,6 +23,7 @@ WORK_BUDGET = 3e11
 """By default, permutations x edges x (samples + 100), and any refits, stay below this: 30 s or so on two cores."""
 FEWEST_PERMUTATIONS = 19
 """Fewer cannot give a p-value of 0.05."""
+N_ERRORS = 50
 
 
 def affordable_permutations(nets: SampleNetworks, *, budget: float = WORK_BUDGET) -> int:
@@ -46,6 +47,7 @@ def permutation_test(
     top: int = 1000,
     level: float = 0.05,
     method: str = "rewiring",
+    keep_outliers: bool = False,
     seed: int = 0,
     executor: Any = None,
     progress: bool = False,
@@ -60,7 +62,7 @@ def permutation_test(
     if count < 1:
         raise InputError(f"n_permutations must be at least 1, not {count}.")
     design = {"contrast": contrast, "covariates": covariates, "blocks": blocks}
-    test = EdgeTest(nets, outcome, design, method, seed, executor=executor, progress=progress)
+    test = EdgeTest(nets, outcome, design, method, seed, keep_outliers, executor=executor, progress=progress)
     edges, layout = test.best(top, level), nets.layout
     rng = np.random.default_rng(seed)
     orders = [None, *(test.design.shuffle(rng) for _ in range(count))]
@@ -78,7 +80,17 @@ def permutation_test(
     f = (edges.t**2 if "t" in edges else edges.F).to_numpy()
     edges["p_family"] = share_reaching(f, largest)
     edges["fdr_permutation"] = _permutation_fdr(counts / len(orders), test.counts)[histogram.bins_of(f)]
-    return PermutationResult(edges, pd.DataFrame(sums / degrees, columns=nodes), np.average(sums / degrees, 1, degrees))
+    scores = pd.DataFrame(sums / degrees, columns=nodes)
+    return PermutationResult(edges, scores, np.average(scores, 1, degrees), partial(_score_errors, job, degrees, seed))
+
+
+def _score_errors(job: "_Job", degrees: np.ndarray, seed: int) -> np.ndarray:
+    """Draw errors that the genes' scores might have, by giving each residual a random sign (a wild bootstrap)."""
+    design, tiles = job.data.design, job.data.nets.layout.tiles
+    signs = np.random.default_rng([seed, 4]).choice([-1.0, 1.0], (len(design.basis), N_ERRORS, 1))
+    columns = design.residuals((signs * design.basis[:, None, -design.n_tested :]).reshape(len(signs), -1))
+    blocks = [(tile, np.hstack([design.basis, columns])) for tile in tiles]
+    return sum(Runner(job).map(_Job.errors, blocks, "Gene sets")) / degrees
 
 
 @dataclass(frozen=True)
@@ -102,10 +114,23 @@ class _Job:
             histogram.add_counts(counts, histogram.bins_of(f))
         return largest, sums, counts
 
+    def errors(self, block: tuple[Tile, np.ndarray]) -> np.ndarray:
+        (tile, columns), design, layout = block, self.data.design, self.data.nets.layout
+        sums, squares = self.data.nets.moments(tile, columns, design.blocks)
+        sums, noise = np.split(sums, [design.basis.shape[1]])
+        tested = sums[-design.n_tested :]
+        f = self.model.statistic(sums, squares)
+        # The error of F grows with the root of its true part, and noise alone makes up 1 of it.
+        slopes = 2 * tested * np.sqrt(f * np.maximum(f - 1, 0)) / np.maximum((tested**2).sum(axis=0), 1e-300)
+        totals, (a, b) = np.zeros((N_ERRORS, self.n_nodes)), tile.pairs()
+        for total, own in zip(totals, np.split(noise, N_ERRORS), strict=True):
+            _add_to_ends(total, a, b, 0 if layout.undirected else len(layout.rows), (slopes * own).sum(axis=0))
+        return totals
+
     def _rebuilt(self, orders: list, tiles: list[Tile]) -> Iterator[tuple[int, Pairs, np.ndarray]]:
         assert self.rewiring is not None
         for place, order in enumerate(orders):
-            data = EdgeData(self.rewiring.networks(order), self.data.design)
+            data = self.rewiring.data(order)
             model = rewiring_model(data, self.pilot)
             for tile in tiles:
                 yield place, tile.pairs(), model.statistic(*data.moments(tile))

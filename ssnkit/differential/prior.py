@@ -13,7 +13,7 @@ class Prior:
     df: float
     variance: float
 
-    def shrink(self, variances: np.ndarray, df: int) -> np.ndarray:
+    def shrink(self, variances: np.ndarray, df: float) -> np.ndarray:
         own = df / (self.df + df)
         return own * variances + (1 - own) * self.variance
 
@@ -33,7 +33,7 @@ def log_moments(variances: np.ndarray) -> np.ndarray:
     return np.array([len(logs), logs.sum(), logs @ logs, variances.sum()])
 
 
-def fit_prior(moments: np.ndarray, df: int) -> Prior:
+def fit_prior(moments: np.ndarray, df: float) -> Prior:
     """Match the mean and variance of the log variances."""
     n, total, squares, variances = moments
     if n < 2:

@@ -1,21 +1,26 @@
 """Networks from which all but rewiring has been removed.
 
-A sample's weights respond to its distance from the cohort's mean, and to outliers. So each gene is replaced by the
-normal scores of its residuals within each group, and the networks are built again from those.
+A sample's weights respond to its distance from the cohort's mean, to stray values and to counting noise. So counts are
+thinned, each gene's residuals are made normal within each group, and the networks are built again from those.
 """
+
+from collections.abc import Callable
 
 import numpy as np
 import pandas as pd
 
+from ssnkit import normal
 from ssnkit.blocks import slices
-from ssnkit.columns import centred, lengths, normal_scores, residual_scores, residuals, span
-from ssnkit.differential.design import Design
-from ssnkit.differential.fisher_z import FisherNetworks
+from ssnkit.columns import centred, lengths, residuals, span, unit
+from ssnkit.differential.dependence import excess_variance, margin
+from ssnkit.differential.design import SMALLEST_GROUP, Design, unit_means
+from ssnkit.differential.edge_model import EdgeData
+from ssnkit.differential.fisher_z import FisherNetworks, Group
+from ssnkit.differential.thinning import thinned
+from ssnkit.differential.units import by_unit
 from ssnkit.errors import InputError, examples, warn
 from ssnkit.networks.base import Recipe, SampleNetworks
 from ssnkit.networks.pearson import PEARSON
-
-SMALLEST_GROUP = 6
 
 
 class Rewiring:
@@ -23,61 +28,131 @@ class Rewiring:
 
     def __init__(self, recipe: Recipe, design: Design, seed: int) -> None:
         self.recipe, self.design = recipe, design
-        self.members = [np.flatnonzero(design.groups == group) for group in range(design.groups.max() + 1)]
+        earlier = [] if recipe.covariates is None else [recipe.covariates.loc[design.samples].to_numpy()]
+        self.terms = np.hstack([design.gene_terms, design.curves, *earlier])
+        self.members = _members(design.groups[design.units])
         self.bases = [self._gene_model(rows) for rows in self.members]
-        worth = [len(basis) - basis.shape[1] + 1 for basis in self.bases]
+        self.removed = self._removed(design.units, self.members, self.bases)
+        self.n_fitted = np.rint(np.bincount(design.groups, (self.removed**2).sum(axis=1)))
+        self._require_samples()
+        tables = [table if table.index.equals(design.samples) else table.loc[design.samples] for table in recipe.tables]
+        self.strata = _members(design.strata[design.units])
+        strata_bases = [self._gene_model(rows) for rows in self.strata]
+        counted = [thinned(table, self.strata, strata_bases, seed) for table in tables]
+        self.counts_known = all(table is not None for table in counted)
+        tables = [table if own is None else own for table, own in zip(tables, counted, strict=True)]
+        adjusted = [self._adjusted(table, seed) for table in tables]
+        self.tables = [table for table, _ in adjusted]
+        self.normality = np.min([shares for _, shares in adjusted], axis=0)
+
+    def data(self, order: np.ndarray | None = None) -> EdgeData:
+        """Build the networks, a row for each unit. With `order`, units first change places, covariates and all."""
+        design = self.design
+        if order is None:
+            nets = self._networks(self.recipe.build, self.tables, design.units, self.members)
+            return EdgeData(nets, design, excess_variance(self.removed, design) * margin(design, self.n_fitted))
+        units = np.argsort(order)[design.units]
+        members = _members(design.groups[units])
+        bases = [self._gene_model(rows) for rows in members]
+        tables = [self._regrouped(table, members, bases) for table in self.tables]
+        nets = self._networks(self.recipe.in_memory or self.recipe.build, tables, units, members)
+        removed = self._removed(units, members, bases)
+        removed = np.hstack([removed, residuals(self.removed[order], removed)])
+        return EdgeData(nets, design, excess_variance(removed, design))
+
+    def _networks(
+        self, build: Callable, tables: list[pd.DataFrame], units: np.ndarray, members: list[np.ndarray]
+    ) -> SampleNetworks:
+        if not self.design.levels:
+            strata = _members(self.design.strata[units])
+            tables = [_even_spread(table, strata) for table in tables]
+        if self.recipe.method != PEARSON:
+            rows = np.argsort(units, kind="stable")
+            return by_unit(build(*(table.iloc[rows] for table in tables)), units[rows])
+        groups = zip(members, self.n_fitted, self.normality, strict=True)
+        return FisherNetworks(tables, [Group(rows, units[rows], k, share) for rows, k, share in groups])
+
+    def _gene_model(self, rows: np.ndarray, *, ranked: bool = False) -> np.ndarray:
+        """What is regressed out of one group's genes. Small blocks are not: they would leave nothing."""
+        terms, measured = self.terms[rows], self.design.gene_terms.shape[1]
+        if ranked:  # ranks have no long tail, so a covariate's long tail would flatten their slope
+            terms[:, :measured] = normal.rank_scores(terms[:, :measured])
+        codes = self.design.block_codes[self.design.units[rows]]
+        blocks = np.unique(codes)
+        if 1 < len(blocks) <= len(rows) / 3:
+            terms = np.hstack([terms, codes[:, None] == blocks])
+        return span(terms)
+
+    def _removed(self, units: np.ndarray, members: list[np.ndarray], bases: list[np.ndarray]) -> np.ndarray:
+        """Return the groups' gene models side by side, as orthonormal columns with a row for each unit."""
+        columns = []
+        for rows, basis in zip(members, bases, strict=True):
+            places, own = np.unique(units[rows], return_inverse=True)
+            if len(places) < len(rows):  # a patient's own mean costs nothing, as it leaves with the patient
+                basis = span(unit_means(own) @ self.terms[rows])
+            else:
+                places = units[rows]
+            columns.append(np.zeros((len(self.design.groups), basis.shape[1])))
+            columns[-1][places] = basis
+        return np.hstack(columns)
+
+    def _require_samples(self) -> None:
+        design = self.design
+        worth = np.bincount(design.groups) - self.n_fitted + 1
         if small := [name for name, n in zip(design.levels or ["all"], worth, strict=True) if n < SMALLEST_GROUP]:
+            noun = "patients (blocks)" if design.has_repeats else "samples"
             raise InputError(
-                f"Correlations cannot be compared in groups of fewer than {SMALLEST_GROUP} samples: {examples(small)}. "
+                f"Correlations cannot be compared in groups of fewer than {SMALLEST_GROUP} {noun}: {examples(small)}. "
                 "Each coefficient of a covariate costs one. Leave these groups out, or use fewer covariates."
             )
-        self.tables = [self._adjusted(table, seed) for table in recipe.tables]
 
-    def networks(self, order: np.ndarray | None = None) -> SampleNetworks:
-        """Build the networks; with `order`, from residuals that are permuted first (Freedman and Lane 1983)."""
-        tables = self.tables if order is None else [self._permuted(table, order) for table in self.tables]
-        if self.recipe.method == PEARSON:
-            return FisherNetworks(tables, self.members, [basis.shape[1] for basis in self.bases])
-        build = self.recipe.build if order is None else self.recipe.in_memory or self.recipe.build
-        return build(*tables)
-
-    def _gene_model(self, rows: np.ndarray) -> np.ndarray:
-        """What is regressed out of one group's genes. Small blocks are not: they would leave nothing."""
-        design = self.design
-        terms, blocks = [design.gene_terms[rows]], np.unique(design.block_codes[rows])
-        if 3 * len(blocks) <= len(rows):
-            terms.append(design.block_codes[rows, None] == blocks)
-        if self.recipe.covariates is not None:
-            terms.append(self.recipe.covariates.loc[design.samples[rows]].to_numpy())
-        return span(np.hstack(terms))
-
-    def _adjusted(self, table: pd.DataFrame, seed: int) -> pd.DataFrame:
-        if not table.index.equals(self.design.samples):
-            table = table.loc[self.design.samples]
-        scores, silent = np.empty(table.shape, order="F"), np.zeros(table.shape[1], dtype=bool)
-        for part in slices(table.shape[1], 2**20 / len(table)):  # bounds the memory that sorting takes
-            groups = [table.iloc[:, part].iloc[rows] for rows in self.members]
-            silent[part] = np.any([np.ptp(own.to_numpy(), axis=0) == 0 for own in groups], axis=0)
-            for rows, basis, own in zip(self.members, self.bases, groups, strict=True):
-                # A gene that is tied throughout gets a random order in every group, so none of its edges differs.
-                scores[rows, part] = residual_scores(own * ~silent[part], basis, seed)
+    def _adjusted(self, table: pd.DataFrame, seed: int) -> tuple[pd.DataFrame, list[float]]:
+        """Return the table made normal, and for each group the share of its values' own spacing that was kept."""
+        values = table.to_numpy()
+        silent = np.any([np.ptp(values[rows], axis=0) == 0 for rows in self.members], axis=0)
         if silent.any():
             warn(f"Constant within a group, so their edges count as unchanged: {examples(table.columns[silent])}.")
-        return self._scaled_like(table, scores)
-
-    def _permuted(self, table: pd.DataFrame, order: np.ndarray) -> pd.DataFrame:
-        values, scores = table.to_numpy(), np.empty(table.shape)
+        result, shares = np.empty(table.shape, order="F"), []
         for rows, basis in zip(self.members, self.bases, strict=True):
-            own = values[order[rows]]
-            scores[rows] = normal_scores(residuals(own, basis) if basis.shape[1] > 1 else own)
-        return self._scaled_like(table, scores)
+            parts = slices(table.shape[1], 2**20 / len(table))  # bounds the memory that sorting takes
+            departed = np.empty((len(rows), table.shape[1]), order="F")
+            ranked_basis = self._gene_model(rows, ranked=True)
+            for part in parts:
+                # A gene that is tied throughout gets a random order in every group, so none of its edges differs.
+                own = table.iloc[:, part].iloc[rows] * ~silent[part]
+                left, scores = normal.scored_residuals(own, basis, ranked_basis, seed)
+                result[rows, part], departed[:, part] = scores, normal.departures(left, scores) * ~silent[part]
+            # Ranks alone cost a small group much of its power. Only Fisher's z is calibrated for anything else.
+            share = normal.normality(normal.misfit(departed)[~silent], len(rows)) * (self.recipe.method == PEARSON)
+            for part in parts:
+                result[rows, part] = normal.blended(result[rows, part], departed[:, part], share)
+            shares.append(share)
+        return self._scaled_like(table, result), shares
+
+    def _regrouped(self, table: pd.DataFrame, members: list[np.ndarray], bases: list[np.ndarray]) -> pd.DataFrame:
+        """The values are normal already. Ranking them again would tame the permuted groups more than the real ones."""
+        values, result = table.to_numpy(), np.empty(table.shape, order="F")
+        for rows, basis in zip(members, bases, strict=True):
+            result[rows] = unit(residuals(values[rows], basis)) * np.sqrt(len(rows))
+        return self._scaled_like(table, result)
 
     def _scaled_like(self, table: pd.DataFrame, scores: np.ndarray) -> pd.DataFrame:
-        """Give all groups one spread; and each gene its own mean and spread, which SWEET and BONOBO depend on."""
+        """Give each gene its own mean and spread, which SWEET and BONOBO depend on."""
         if self.recipe.method != PEARSON:
-            for rows in self.members:
-                scores[rows] /= scores[rows, 0].std()
             values = table.to_numpy()
             spread = lengths(centred(values)) / np.sqrt(len(values))
             scores = values.mean(axis=0) + scores * np.where(spread > 0, spread, 1.0)
         return pd.DataFrame(scores, index=table.index, columns=table.columns, copy=False)
+
+
+def _even_spread(table: pd.DataFrame, strata: list[np.ndarray]) -> pd.DataFrame:
+    """Give a gene one spread all along a continuous outcome, as it has in all groups."""
+    values = centred(table.to_numpy())
+    spread = lengths(values) / np.sqrt(len(values))
+    for rows in strata:
+        values[rows] *= spread * np.sqrt(len(rows)) / np.maximum(lengths(values[rows]), 1e-300)
+    return pd.DataFrame(values + table.to_numpy().mean(axis=0), *table.axes)
+
+
+def _members(groups: np.ndarray) -> list[np.ndarray]:
+    return [np.flatnonzero(groups == group) for group in np.unique(groups)]

@@ -1,12 +1,15 @@
 """What permutations say of genes, gene sets and the whole network."""
 
-from collections.abc import Collection, Mapping
+from collections.abc import Callable, Collection, Iterable, Mapping
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 import pandas as pd
+from scipy import special
 
 from ssnkit.fdr import benjamini_hochberg
+from ssnkit.normal import rank_scores
 
 
 @dataclass(frozen=True, repr=False)
@@ -19,6 +22,8 @@ class PermutationResult:
     """Permutations x genes: the mean t² (or F) of a gene's edges."""
     network_scores: np.ndarray
     """For each permutation, the mean t² of all edges."""
+    draw_errors: Callable[[], np.ndarray]
+    """Returns draws x genes: errors that the observed scores might have."""
 
     @property
     def n_permutations(self) -> int:
@@ -32,17 +37,44 @@ class PermutationResult:
     @property
     def genes(self) -> pd.DataFrame:
         """Each gene's rewiring, best first: score, z, p_value, p_adj, p_family."""
-        return _score_table(self.gene_scores).rename_axis("gene")
+        return _score_table(self.gene_scores).sort_values("z", ascending=False, kind="stable").rename_axis("gene")
 
     def gene_sets(self, sets: Mapping[str, Collection], *, min_size: int = 5, max_size: int = 500) -> pd.DataFrame:
-        """The same for gene sets, with their size. A set's score is the mean of its genes' scores."""
-        scores, known = self.gene_scores.to_numpy(), {gene: i for i, gene in enumerate(self.gene_scores.columns)}
+        """Gene sets that are more rewired than other genes, best first. A set's score is the mean of its genes'.
+
+        `p_rewired` asks whether the set is rewired at all, which every set is once the groups really differ.
+        `p_enriched` asks whether its genes rank above the others, given how they correlate. p_value is the larger.
+        """
+        known = {gene: i for i, gene in enumerate(self.gene_scores.columns)}
         members = {name: sorted({known[gene] for gene in genes if gene in known}) for name, genes in sets.items()}
         members = {name: found for name, found in members.items() if min_size <= len(found) <= max_size}
-        means = np.reshape([scores[:, found].mean(axis=1) for found in members.values()], (-1, len(scores)))
-        table = _score_table(pd.DataFrame(means.T, columns=list(members))).rename_axis("set")
-        table.insert(0, "size", [len(members[name]) for name in table.index])
-        return table
+        scores = self.gene_scores.to_numpy()
+        table = _score_table(pd.DataFrame(_set_means(scores, members.values()), columns=list(members)))
+        table.insert(0, "size", [len(found) for found in members.values()])
+        table["p_rewired"], table["p_enriched"] = table.p_value, self._p_enriched(members.values()) if members else []
+        table["p_value"] = np.maximum(table.p_rewired, table.p_enriched)
+        table["p_adj"] = benjamini_hochberg(table.p_value.to_numpy())
+        table["p_family"] = np.maximum(table.p_family, np.minimum(len(table) * table.p_enriched, 1))
+        return table.sort_values(["p_value", "p_enriched"], kind="stable").rename_axis("set")
+
+    @cached_property
+    def _errors(self) -> np.ndarray:
+        return self.draw_errors()
+
+    def _p_enriched(self, members: Collection[list[int]]) -> np.ndarray:
+        """Return the larger of two p-values for a set's lead over the other genes.
+
+        It must lead by more than a random set would. Genes that correlate rise and fall together, so it must also lead
+        by more than its own standard error.
+        """
+        scores = self.gene_scores.to_numpy()
+        z = _standardised(scores[:1], scores)
+        of_random_sets = np.array([1 / len(found) - 1 / z.shape[1] for found in members])
+        p_random = special.ndtr(-_set_means(rank_scores(z.T).T, members)[0] / np.sqrt(of_random_sets + 1e-12))
+        drawn = np.vstack([z, _standardised(scores[0] + self._errors, scores) - z])
+        lead, *errors = _set_means(drawn - drawn.mean(axis=1, keepdims=True), members)
+        p_own = special.stdtr(len(errors), -lead / np.sqrt(np.mean(np.square(errors), axis=0) + 1e-12))
+        return np.maximum(p_random, p_own)
 
     def __repr__(self) -> str:
         edges, genes = (self.edges.p_family <= 0.05).sum(), (self.genes.p_adj < 0.05).sum()
@@ -59,10 +91,18 @@ def share_reaching(values: np.ndarray, null: np.ndarray) -> np.ndarray:
 
 def _score_table(scores: pd.DataFrame) -> pd.DataFrame:
     """Standardised, the scores of all columns form one null, which resolves p-values below 1/permutations."""
-    roots = np.cbrt(scores.to_numpy())  # means of χ² are nearly normal on this scale
-    z = (roots - roots.mean(axis=0)) / np.maximum(roots.std(axis=0), 1e-12)
+    z = _standardised(scores.to_numpy(), scores.to_numpy())
     p_values = share_reaching(z[0], z)
     table = pd.DataFrame({"score": scores.iloc[0], "z": z[0], "p_value": p_values})
     table["p_adj"] = benjamini_hochberg(p_values)
     table["p_family"] = share_reaching(z[0], z.max(axis=1, initial=-np.inf))
-    return table.sort_values("z", ascending=False, kind="stable")
+    return table
+
+
+def _standardised(scores: np.ndarray, null: np.ndarray) -> np.ndarray:
+    roots = np.cbrt(null)  # means of χ² are nearly normal on this scale
+    return (np.cbrt(np.maximum(scores, 0)) - roots.mean(axis=0)) / np.maximum(roots.std(axis=0), 1e-12)
+
+
+def _set_means(scores: np.ndarray, members: Iterable[list[int]]) -> np.ndarray:
+    return np.reshape([scores[:, found].mean(axis=1) for found in members], (-1, len(scores))).T

@@ -10,6 +10,7 @@ from ssnkit.checks import as_table, drop_flat, require_columns, require_unique, 
 from ssnkit.covariates import covariate_terms, orthonormal
 from ssnkit.errors import InputError, examples
 from ssnkit.fdr import benjamini_hochberg
+from ssnkit.normal import rank_scores
 
 FEWEST_EVENTS, EVENTS_PER_COEFFICIENT = 20, 10
 
@@ -27,8 +28,6 @@ def cox(
     Weights have long tails, so each column enters as normal scores, and the ratio is per standard deviation.
     z and p are the score test's, which serves all columns at once; `.attrs` has `n_tested`, and `n_called` at FDR 0.05.
     """
-    from scipy.stats import rankdata
-
     survival = _known_survival(survival)
     table = as_table(features, "features")
     samples = shared_samples(table.index, survival.index, ("features", "survival table"))
@@ -40,7 +39,7 @@ def cox(
             f"There are {events} events, and this Cox model needs at least {needed}: {FEWEST_EVENTS} in all, and "
             f"{EVENTS_PER_COEFFICIENT} for each coefficient. Use an endpoint with more events, or fewer covariates."
         )
-    scores = special.ndtri((rankdata(table.to_numpy(), axis=0) - 0.375) / (len(table) + 0.25))
+    scores = rank_scores(table.to_numpy())
     scores /= scores.std(axis=0)
     time, event = survival.time.to_numpy(), survival.event.to_numpy()
     z = _score_test(time, event, adjusted_for, scores)

@@ -29,10 +29,10 @@ def with_permuted_tails(model: EdgeModel, data: EdgeData, rewiring: Rewiring, pi
         genes = genes.iloc[:, np.sort(rng.permutation(genes.shape[1])[:STAND_IN_GENES])]
         build = lioness_pearson if rewiring.recipe.in_memory else rewiring.recipe.build
         rewiring = Rewiring(Recipe("stand-in", build, (genes,)), data.design, seed)
-        pilot = rewiring.networks().layout.some(PILOT_EDGES)
+        pilot = rewiring.data().nets.layout.some(PILOT_EDGES)
     rebuilt = []
     for order in orders:
-        again = EdgeData(rewiring.networks(order), data.design)
+        again = rewiring.data(order)
         own = rewiring_model(again, pilot)
         rebuilt.append(own.statistic(*again.moments(Listed(*pilot))))
     tails = PooledTail.fit(permuted, model), PooledTail.fit(np.concatenate(rebuilt), own)

@@ -9,6 +9,7 @@ import pandas as pd
 BARCODE = re.compile(r"(?i)TCGA[-._]\w\w[-._][A-Z0-9]{4}([-._]\d\d[A-Z]?([-._][-._\w]*)?)?")
 PATIENT, SAMPLE, VIAL = 12, 15, 16
 """How many characters of a barcode name each."""
+PATIENT_COLUMN = re.compile(r"(?i)(bcr.)?(patient|subject|donor|individual|participant|case(?=.?id)).?(id|barcode)?")
 
 
 def match_samples(names: Iterable[str], others: Iterable[str], *, per_patient: bool = False) -> dict[str, str]:
@@ -41,6 +42,16 @@ def sample_type(name: str) -> str | None:
     """Return "tumour" (codes 01 to 09), "normal" (10 to 19) or "control", if the name is a barcode that says."""
     code = _barcode(name)[PATIENT + 1 : SAMPLE]
     return None if not code else "tumour" if code < "10" else "normal" if code < "20" else "control"
+
+
+def patients_of(samples: pd.DataFrame) -> pd.Series:
+    """Return each sample's patient: from a column like patient_id, from a TCGA name, or else the sample itself."""
+    names = samples.index.astype(str).to_series(index=samples.index)
+    patients = names.map(lambda name: _patient_alone(name[:PATIENT]) or name)
+    for name, column in samples.items():
+        if PATIENT_COLUMN.fullmatch(str(name)) and column.nunique() > 3:  # fewer values would be a kind of patient
+            return column.astype(str).where(column.notna(), patients).rename("patient")
+    return patients.rename("patient")
 
 
 def replicates(names: pd.Index) -> list[str]:

@@ -3,6 +3,7 @@
 import numpy as np
 import pandas as pd
 
+from ssnkit import reads
 from ssnkit.checks import as_table, require_choice
 from ssnkit.errors import InputError, examples
 from ssnkit.io.notes import count, note, note_dropped
@@ -30,12 +31,16 @@ def log_cpm(counts: pd.DataFrame, *, min_count: float = 10, min_share: float = 0
     """Return log2(1e6 * count / library size + 1) of the features with `min_count` in `min_share` of the samples.
 
     A sample's library size is its sum over all features. A count of zero gives zero, whatever the library size.
+    The table remembers the library sizes, by which the rewiring test matches the groups' counting noise.
     """
     counts = as_table(counts, "counts")
     sizes = counts.sum(axis=1)
     if (sizes == 0).any():
         raise InputError(f"These samples have no reads: {examples(sizes.index[sizes == 0])}. Remove them.")
-    return np.log2(_expressed(counts, min_count, min_share).div(sizes, axis=0) * 1e6 + 1)
+    expressed = _expressed(counts, min_count, min_share)
+    table = pd.DataFrame(reads.logged(expressed.to_numpy(), sizes.to_numpy()[:, None]), *expressed.axes)
+    reads.note_library_sizes(table, expressed.to_numpy(), sizes.to_numpy())
+    return table
 
 
 def log_values(values: pd.DataFrame, *, min_value: float = 1, min_share: float = 0.2) -> pd.DataFrame:

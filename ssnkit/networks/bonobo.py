@@ -14,12 +14,17 @@ from ssnkit.networks.base import Recipe, SampleNetworks
 from ssnkit.networks.layout import Layout
 from ssnkit.networks.rank_one import RankOneNetworks, Side
 
+TWICE = 1.0
+"""The κ at which a sample counts twice."""
+
 
 def bonobo(genes: Any, *, delta: float | None = None) -> SampleNetworks:
     """Return the correlations of δ·ddᵀ + (1 − δ)·S for each sample.
 
     d is the sample less the cohort's mean, and S the covariance without it. Unless given,
-    δ = 1/(3 + 2·mean(√S_ii)/var(S_ii)). `.scores()` gives each posterior covariance over its standard deviation.
+    δ = 1/(3 + 2·mean(√S_ii)/var(S_ii)). Where that is below about 1/N, as for scaled genes, a sample would count for
+    less than the others in its own network, and δ is set so that it counts twice.
+    `.scores()` gives each posterior covariance over its standard deviation.
     """
     if delta is not None and not 0 < delta < 1 / 3:
         raise InputError(f"delta must lie between 0 and 1/3, not {delta}.")
@@ -27,25 +32,43 @@ def bonobo(genes: Any, *, delta: float | None = None) -> SampleNetworks:
     squares, n = centred(table.to_numpy()) ** 2, len(table)
     variances = (squares.sum(axis=0) - n / (n - 1) * squares) / (n - 2)
     spread = variances.var(axis=1)
-    nets = Bonobo(table, delta or spread / (3 * spread + 2 * np.sqrt(variances).mean(axis=1)))
-    if delta is None and nets.kappa.mean() <= 0:
-        warn(
-            f"The genes' variances are so alike that δ is only {nets.deltas.mean():.2g}. Each sample then counts for "
-            "less than the others in its own network. Pass unscaled expression, or delta=."
-        )
-    return nets
+    deltas = np.full(n, delta) if delta else spread / (3 * spread + 2 * np.sqrt(variances).mean(axis=1))
+    if (_kappa(deltas, n) <= 0).any():
+        problem = f"With δ = {deltas.min():.2g} and {n} samples, a sample's own network would move away from it."
+        sound = _delta(TWICE, n)
+        if delta is not None:
+            warn(f"{problem} Pass a delta above {_delta(0, n):.2g}.")
+        elif sound >= 1 / 3:
+            raise InputError(f"{problem} BONOBO needs more samples, or genes that are not scaled.")
+        else:
+            warn(f"{problem} The genes' variances are too alike to set δ, so δ = {sound:.2g} is used.")
+            deltas = np.full(n, sound)
+    return Bonobo(table, deltas)
+
+
+def _kappa(delta: np.ndarray, n: int) -> np.ndarray:
+    """How much more than the others a sample counts in its own network."""
+    return delta * (n - 2) / (1 - delta) - n / (n - 1)
+
+
+def _delta(kappa: float, n: int) -> float:
+    weight = kappa + n / (n - 1)
+    return weight / (weight + n - 2)
+
+
+def _adjusted(kappa: float, genes: pd.DataFrame) -> "Bonobo":
+    return Bonobo(genes, np.full(len(genes), _delta(kappa, len(genes))))
 
 
 class Bonobo(RankOneNetworks):
-    def __init__(self, genes: pd.DataFrame, deltas: np.ndarray | float) -> None:
+    def __init__(self, genes: pd.DataFrame, deltas: np.ndarray) -> None:
         self.deltas = pd.Series(deltas, index=genes.index)
-        delta, n = self.deltas.to_numpy(), len(genes)
-        kappa = delta * (n - 2) / (1 - delta) - n / (n - 1)
+        kappa = _kappa(deltas, len(genes))
         layout = Layout(genes.columns, genes.columns, undirected=True)
-        # δ follows from the genes' variances, which adjusting disturbs; so adjusted networks keep the mean δ.
-        recipe = Recipe("BONOBO", partial(Bonobo, deltas=delta.mean()), (genes,))
+        # δ follows from the genes' variances, which adjusting disturbs; so adjusted networks keep the mean κ.
+        recipe = Recipe("BONOBO", partial(_adjusted, max(kappa.mean(), TWICE)), (genes,))
         side = Side(unit(genes.to_numpy()), kappa)
-        super().__init__(genes.index, layout, recipe, [side], base=1.0, gain=np.ones(n), kappa=kappa)
+        super().__init__(genes.index, layout, recipe, [side], base=1.0, gain=np.ones(len(genes)), kappa=kappa)
 
     def scores(self, name: Hashable) -> pd.DataFrame:
         r, nu = self.sample(name), 1 / self.deltas.loc[name]

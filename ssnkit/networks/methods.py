@@ -29,6 +29,7 @@ def by_name(
     genes: pd.DataFrame,
     *,
     reference: pd.DataFrame | None = None,
+    all_genes: pd.DataFrame | None = None,
     motif: pd.DataFrame | None = None,
     ppi: pd.DataFrame | None = None,
     out: str | None = None,
@@ -44,4 +45,6 @@ def by_name(
         return lioness_panda(genes, motif, ppi, out=out, **run)
     if method in ("spearman", "partial"):
         return lioness(genes, network=method, out=out, **run)
-    return {"pearson": lioness, "sweet": sweet, "bonobo": bonobo}[method](genes)  # type: ignore[operator]
+    if method == "sweet":
+        return sweet(genes, all_genes=all_genes)
+    return bonobo(genes) if method == "bonobo" else lioness(genes)

@@ -8,11 +8,12 @@ import numpy as np
 import pandas as pd
 
 from ssnkit.checks import as_table, usable_genes
-from ssnkit.columns import centred, lengths, normal_scores, tie_breaks, unit
+from ssnkit.columns import centred, lengths, unit
 from ssnkit.errors import InputError, examples, warn
 from ssnkit.networks.base import Recipe, SampleNetworks
 from ssnkit.networks.layout import Layout
 from ssnkit.networks.rank_one import RankOneNetworks, Side
+from ssnkit.normal import normal_scores, tie_breaks
 
 
 def ssn(genes: Any, *, reference: Any) -> SampleNetworks:

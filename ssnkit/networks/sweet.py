@@ -9,7 +9,7 @@ import numpy as np
 import pandas as pd
 
 from ssnkit.blocks import Runner
-from ssnkit.checks import as_table, require_share, usable_genes
+from ssnkit.checks import as_table, positions, require_share, usable_genes
 from ssnkit.columns import unit
 from ssnkit.errors import InputError, examples
 from ssnkit.networks.base import Recipe, SampleNetworks
@@ -17,14 +17,16 @@ from ssnkit.networks.layout import Layout, Tile
 from ssnkit.networks.rank_one import RankOneNetworks, Side
 
 
-def sweet(genes: Any, *, balance: float = 0.1) -> SampleNetworks:
+def sweet(genes: Any, *, balance: float = 0.1, all_genes: Any = None) -> SampleNetworks:
     """Return e(q) = r + balance·N·w_q·(r with q counted twice − r) for each sample.
 
     w_q = (μ_q − min μ + 0.01)/(max μ − min μ + 0.01), where μ_q is the sample's mean correlation with the others
-    over all genes given. `.scores()` standardises the weights by one mean and SD over all edges and samples.
+    over all genes given. If `genes` are a selection, pass the whole table as `all_genes`: the authors use them all.
+    `.scores()` standardises the weights by one mean and SD over all edges and samples.
     """
-    table = as_table(genes)
-    usable = usable_genes(table, leave_one_out=False)
+    usable = usable_genes(genes, leave_one_out=False)
+    table = as_table(genes if all_genes is None else all_genes)
+    table = table.iloc[positions(table.index, usable.index, "samples")]
     if (flat := np.ptp(table.to_numpy(), axis=1) == 0).any():
         raise InputError(
             f"SWEET correlates samples, but these have one value for all genes: {examples(table.index[flat])}."

@@ -7,41 +7,32 @@ import pandas as pd
 
 from ssnkit import io
 from ssnkit.columns import most_variable
-from ssnkit.covariates import is_continuous
-from ssnkit.differential.design import MOST_GROUPS
-from ssnkit.errors import InputError, examples, warn
+from ssnkit.differential.design import is_trend
+from ssnkit.errors import InputError, examples
 from ssnkit.io.files import reading
+from ssnkit.io.matching import patients_of
+from ssnkit.io.tables import as_text
 from ssnkit.report.inputs import Inputs
-
-MOST_CODES = 12
 
 
 def outcome(samples: pd.DataFrame, group: str, contrast: list | None) -> tuple[pd.Series, list[str] | None]:
     """Return the outcome, and the groups to compare; None if it is continuous."""
     column = samples[group]
-    if contrast is None and is_continuous(column) and column.nunique() > MOST_GROUPS:
+    if contrast is None and is_trend(column):
         return column, None
-    column = column.map("{:g}".format) if is_continuous(column) else column.astype(str)
+    column = as_text(column)
     return column, sorted(column.unique()) if contrast is None else io.match_labels(contrast, column)
 
 
 def blocks_in_words(blocks: pd.Series | None) -> str:
     if blocks is None:
         return "none"
-    sizes = blocks.value_counts()
-    alone = f"; the {sum(sizes == 1)} unmatched samples add little" * any(sizes == 1)
-    return f"{sum(sizes > 1)} matched sets by {blocks.name}{alone}"
+    return f"{blocks.nunique():,} by {blocks.name}"
 
 
-def covariates(samples: pd.DataFrame, names: list[str]) -> pd.DataFrame | None:
-    """A few whole numbers may be codes, as of batches. Taking them as categories is right either way."""
-    if not names:
-        return None
-    table = samples[names]
-    codes = [n for n, c in table.items() if is_continuous(c) and 2 < c.nunique() <= MOST_CODES and (c % 1 == 0).all()]
-    if codes:
-        warn(f"Adjusted for as categories, since they hold only a few whole numbers: {examples(codes)}.")
-    return table.astype(dict.fromkeys(codes, str))
+def adjusted_for(parameters: Any, inputs: Inputs) -> list[str] | str:
+    clusters = [] if inputs.hidden.clusters is None else ["the clusters of samples in clusters.csv"]
+    return [*parameters.covariates, *clusters] or "nothing"
 
 
 def survival(parameters: Any, samples: pd.DataFrame) -> pd.DataFrame | None:
@@ -49,10 +40,9 @@ def survival(parameters: Any, samples: pd.DataFrame) -> pd.DataFrame | None:
     if not (parameters.survival or parameters.survival_edges):
         return None
     table = io.survival(samples, parameters.survival_time, parameters.survival_event)
-    patients = table.index.map(lambda name: name[:12] if io.sample_type(name) else name)
-    if patients.has_duplicates or parameters.blocks:
+    if not patients_of(samples.loc[table.index]).is_unique or parameters.blocks:
         raise InputError(
-            "Survival needs one sample for each patient, so no blocks, and no TCGA patient twice. "
+            "Survival needs one sample for each patient, so no blocks, and no patient twice. "
             "Run it as a study of its own, with keep: {sample_type: tumour} or the like."
         )
     return table
@@ -87,7 +77,9 @@ def network_genes(parameters: Any, inputs: Inputs) -> pd.DataFrame:
 
 
 def method_inputs(parameters: Any, inputs: Inputs, genes: pd.DataFrame, groups: pd.Series) -> dict[str, Any]:
-    """What SSN and PANDA need besides the genes."""
+    """What SSN, SWEET and PANDA need besides the genes."""
+    if parameters.method == "sweet":
+        return {"all_genes": inputs.all_genes}
     if parameters.method == "ssn":
         return {"reference": genes[groups.isin(io.match_labels([parameters.reference], groups))]}
     tables = {name: io.read_edges(path) for name in ("motif", "ppi") if (path := getattr(parameters, name))}

@@ -3,7 +3,7 @@
 import hashlib
 import sys
 import warnings
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Collection, Iterable, Iterator, Mapping
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
 from pathlib import Path
@@ -23,6 +23,7 @@ from ssnkit.report.cells import from_namespace
 from ssnkit.report.citations import CITATIONS
 from ssnkit.report.explorer import explorer
 from ssnkit.report.folder import Folder
+from ssnkit.report.inputs.hidden import outlier_finding
 from ssnkit.report.parameters import Parameters
 from ssnkit.report.text import TEMPLATES, prose, readable
 
@@ -74,13 +75,23 @@ class Study:
         shown = [(label, readable(value, column=label)) for label, value in numbers.items()]
         _show(_BLOCKS.headline(shown), kind="headline", numbers=shown)
 
-    def account(self, inputs: Any) -> None:
-        """Show what was read, matched, transformed and dropped, and note the files' hashes for `close`."""
+    def account(self, inputs: Any, *, second: bool = False) -> None:
+        """Show what was read, matched, transformed, dropped and found, and note the files' hashes for `close`."""
         for name, digest in inputs.files.items():
             name = self._tidy(name)
             self._files[name if self._files.get(name, digest) == digest else f"{name} ({len(self._files)})"] = digest
         self._symbols |= {gene: name for gene, name in getattr(inputs, "symbols", {}).items() if gene != name}
         _show(tables.plain(inputs.account.map(self._tidy)))
+        if (hidden := getattr(inputs, "hidden", None)) is not None:
+            for sentence in (*hidden.left_out, *hidden.findings):
+                self.finding("In the second cohort: {text}" if second else "{text}", text=sentence)
+            if hidden.clusters is not None:
+                self.save(hidden.clusters, "second_clusters.csv" if second else "clusters.csv")
+
+    def outliers(self, names: Collection) -> None:
+        """Name any further outliers that a test found among the genes that it was given."""
+        if len(names):
+            self.finding("{text}", text=outlier_finding(names))
 
     @contextmanager
     def figure(

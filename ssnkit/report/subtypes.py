@@ -7,7 +7,7 @@ import pandas as pd
 
 from ssnkit import io
 from ssnkit.datasets import Cohort
-from ssnkit.differential.rewiring import SMALLEST_GROUP
+from ssnkit.differential.design import SMALLEST_GROUP
 from ssnkit.errors import InputError, examples, warn
 from ssnkit.report import inputs
 from ssnkit.sponge.effects import lost_centres
@@ -24,6 +24,7 @@ def load(parameters: Any) -> tuple[inputs.Inputs, inputs.Inputs]:
     training, test = (
         inputs.load(parameters, labels=group, only=part) for part in (labels.index.drop(held_out), held_out)
     )
+    training.hidden.left_out[:0] = first.hidden.left_out
     return training, replace(test, account=test.account[~test.account.what.isin(training.account.what)])
 
 

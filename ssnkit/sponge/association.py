@@ -3,8 +3,9 @@
 import numpy as np
 from scipy import special
 
-from ssnkit.columns import residual_scores, unit
+from ssnkit.columns import unit
 from ssnkit.kernels import kernel
+from ssnkit.normal import scored_residuals
 from ssnkit.sponge.expression import Expression
 
 
@@ -16,7 +17,8 @@ def association_p(data: Expression, genes: np.ndarray, mirnas: np.ndarray, tried
     scores, places = [], []
     for raw, table, wanted in ((data.raw_genes, data.genes, genes), (data.raw_mirnas, data.mirnas, mirnas)):
         used, place = np.unique(wanted, return_inverse=True)
-        scores.append(np.ascontiguousarray(unit(residual_scores(raw[table.columns[used]], data.basis, 0)).T))
+        _, own = scored_residuals(raw[table.columns[used]], data.basis, data.basis, 0)
+        scores.append(np.ascontiguousarray(unit(own).T))
         places.append(place)
     z = _robust_z(*scores, *places) * np.sqrt(data.n_samples - 3)
     return np.minimum(2 * special.stdtr(3 * data.n_samples, -np.abs(z)) * tried_per_pair, 1.0)

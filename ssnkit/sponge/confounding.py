@@ -8,7 +8,7 @@ from scipy import special
 
 from ssnkit.checks import as_table
 from ssnkit.columns import unit
-from ssnkit.covariates import is_continuous, model_columns
+from ssnkit.covariates import is_categorical, model_columns
 from ssnkit.fdr import benjamini_hochberg
 
 
@@ -23,7 +23,7 @@ def component_associations(mirnas: Any, samples: pd.DataFrame, *, n_components: 
     for name, column in samples.reindex(table.index).items():
         known = (column.notna() & ~column.isin([np.inf, -np.inf])).to_numpy()
         n, levels = known.sum(), column[known].nunique()
-        if levels < 2 or n < 10 or (not is_continuous(column) and levels > n / 3):
+        if levels < 2 or n < 10 or (is_categorical(column) and levels > n / 3):
             continue
         basis = np.linalg.qr(unit(model_columns(column[known])))[0]
         k, df = basis.shape[1], n - basis.shape[1] - 1

@@ -9,6 +9,7 @@ import pandas as pd
 from ssnkit.checks import as_table, drop_flat, shared_samples
 from ssnkit.covariates import covariate_terms, orthonormal, regress_out
 from ssnkit.errors import InputError, warn
+from ssnkit.screening import screen, warn_left_out
 
 FEWEST_SAMPLES, ADVISED_SAMPLES = 10, 50
 
@@ -24,6 +25,8 @@ class Expression:
     raw_genes: pd.DataFrame
     raw_mirnas: pd.DataFrame
     """The tables before covariates and constant columns were taken out."""
+    given: pd.Index
+    """The samples of both tables, before gross outliers were left out."""
 
     @property
     def n_samples(self) -> int:
@@ -31,15 +34,22 @@ class Expression:
         return len(self.genes) - self.basis.shape[1] + 1
 
 
-def paired(genes: Any, mirnas: Any, covariates: pd.DataFrame | pd.Series | None = None) -> Expression:
+def paired(
+    genes: Any, mirnas: Any, covariates: pd.DataFrame | pd.Series | None = None, *, keep_outliers: bool | None = None
+) -> Expression:
+    """Match and adjust the tables. The samples are screened only for a test, which says whether to `keep_outliers`."""
     genes, mirnas = as_table(genes), as_table(mirnas, "miRNAs")
-    samples = shared_samples(genes.index, mirnas.index, ("genes", "miRNAs"))
+    samples = given = shared_samples(genes.index, mirnas.index, ("genes", "miRNAs"))
+    if keep_outliers is not None:
+        outliers = screen([genes.loc[samples], mirnas.loc[samples]], groups=covariates, keep=keep_outliers)
+        warn_left_out(outliers)
+        samples = samples.drop(outliers)
     if len(samples) < FEWEST_SAMPLES:
         raise InputError(f"SPONGE needs at least {FEWEST_SAMPLES} samples with genes and miRNAs, not {len(samples)}.")
     genes, mirnas = (table if table.index.equals(samples) else table.loc[samples] for table in (genes, mirnas))
     basis = orthonormal(covariate_terms(covariates, samples))[0]
     adjusted = [regress_out(table, basis) if basis.shape[1] > 1 else table for table in (genes, mirnas)]
-    data = Expression(drop_flat(adjusted[0]), drop_flat(adjusted[1], "miRNAs"), basis, genes, mirnas)
+    data = Expression(drop_flat(adjusted[0]), drop_flat(adjusted[1], "miRNAs"), basis, genes, mirnas, given)
     if data.n_samples < FEWEST_SAMPLES:
         raise InputError(f"The covariates leave the worth of {data.n_samples} samples; SPONGE needs {FEWEST_SAMPLES}.")
     if data.n_samples < ADVISED_SAMPLES:

@@ -41,6 +41,7 @@ def network(
     pairs: Any = None,
     covariances: Mapping | None = None,
     covariates: pd.DataFrame | pd.Series | None = None,
+    keep_outliers: bool = False,
     out: str | Path | None = None,
     seed: int = 0,
     executor: Any = None,
@@ -50,6 +51,8 @@ def network(
 
     `selection` holds options of `select_mirnas`; the others are those of `interactions`, `null_model` and `p_values`.
     With `out`, the edges stream to that Parquet file, and `.edges` reads it when asked.
+    Copies of a sample are refused. Gross outliers are left out and listed in `.outliers`, unless `keep_outliers`;
+    the published rule, `method="sponge"`, takes every sample.
     """
     require_choice(method, METHODS, "method")
     known = [option.name for option in fields(Selection)]
@@ -57,13 +60,13 @@ def network(
         raise InputError(f"selection has no option {examples(unknown)}; it takes {', '.join(known)}.")
     if out is not None and Path(out).is_dir():
         raise InputError(f"out= names the Parquet file to write, but {out} is a folder.")
-    data = paired(genes, mirnas, covariates)
+    data = paired(genes, mirnas, covariates, keep_outliers=None if method == "sponge" else keep_outliers)
     null = null_model(n_samples=data.n_samples, n_draws=n_draws, covariances=covariances, seed=seed)
     among, pairs = (list(given) if isinstance(given, Iterator) else given for given in (among, pairs))
     scope = {"min_cor": min_cor, "each_mirna": each_mirna, "among": among, "pairs": pairs}
     step_a = Selection(**{"seed": seed, **(selection or {})})
-    if not isinstance(step_a.folds, int | np.integer | pd.Series) and len(step_a.folds) == len(data.genes):
-        step_a = replace(step_a, folds=pd.Series(list(step_a.folds), index=data.genes.index))  # so that subsets match
+    if not isinstance(step_a.folds, int | np.integer | pd.Series) and len(step_a.folds) == len(data.given):
+        step_a = replace(step_a, folds=pd.Series(list(step_a.folds), index=data.given))  # so that subsets match
     pipeline = Pipeline(targets, step_a, scope, method, require_share(fdr, "fdr"))
     return pipeline.run(data, null, out, executor=executor, progress=progress)
 
@@ -79,6 +82,11 @@ class Network:
     data: Expression
     pipeline: "Pipeline"
     stored: pd.DataFrame | Path = field(compare=False)
+
+    @property
+    def outliers(self) -> pd.Index:
+        """The samples that were left out as gross outliers."""
+        return self.data.given.drop(self.data.genes.index)
 
     @cached_property
     def edges(self) -> pd.DataFrame:

@@ -13,8 +13,9 @@ from ssnkit.blocks import Runner, one_blas_thread
 from ssnkit.checks import require_choice, require_share
 from ssnkit.columns import unit
 from ssnkit.covariates import annotation
-from ssnkit.errors import InputError
+from ssnkit.errors import InputError, examples, warn
 from ssnkit.fdr import benjamini_hochberg
+from ssnkit.screening import outliers
 from ssnkit.sponge import elastic_net
 from ssnkit.sponge.association import association_p
 from ssnkit.sponge.expression import Expression, paired
@@ -50,9 +51,14 @@ def select_mirnas(
     the threshold's sign); `threshold=None` keeps all that are not zero. With `method="f_test"`, the nested F-test at
     `f_test_fdr` takes the place of the threshold's size. `method="prior"` keeps all candidates, with no regression.
     `p_association` tests the pair's rank correlation, allowing for the selection.
+    Like SPONGE, this step takes every sample; it names any gross outliers, which `network` leaves out.
     """
     options = Selection(method, threshold, direction, alphas, folds, f_test_fdr, min_variance, seed)
-    return options.apply(paired(genes, mirnas, covariates), targets, executor=executor, progress=progress)
+    data = paired(genes, mirnas, covariates)
+    found = [name for table in (data.raw_genes, data.raw_mirnas) for name in outliers(table, groups=covariates).index]
+    if found:
+        warn(f"Gross outliers can hide every edge: {examples(dict.fromkeys(found))}. Drop them, as network() does.")
+    return options.apply(data, targets, executor=executor, progress=progress)
 
 
 @dataclass(frozen=True)

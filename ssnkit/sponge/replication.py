@@ -22,13 +22,15 @@ def replicate(
     *,
     covariates: pd.DataFrame | pd.Series | None = None,
     level: float = 0.95,
+    keep_outliers: bool = False,
 ) -> pd.DataFrame:
     """Test a network's edges in a second cohort, with their miRNAs fixed, by the delta method.
 
     Returns the second cohort's n_mirnas, cor, pcor, mscor, se, its interval (low, high), the one-sided p_value and
     p_adj, under the index of `edges`. The test is not valid in the cohort that chose the miRNAs.
+    Gross outliers are left out, unless `keep_outliers`.
     """
-    data, each_mirna = paired(genes, mirnas, covariates), "mirna" in edges
+    data, each_mirna = paired(genes, mirnas, covariates, keep_outliers=keep_outliers), "mirna" in edges
     a, b = pair_labels(edges)
     lacking = regulators[~regulators.mirna.isin(data.mirnas.columns)]
     whole = each_mirna | (shared_mirnas(edges, lacking) == "").to_numpy(dtype=bool)

@@ -1,9 +1,8 @@
-"""Make a study's features ready: one column each, no gaps, on a log scale, none constant."""
+"""Make a study's features ready: one column each, no gaps, on a log scale."""
 
 import numpy as np
 import pandas as pd
 
-from ssnkit.checks import drop_flat
 from ssnkit.errors import InputError, examples
 from ssnkit.io.files import reading
 from ssnkit.io.identifiers import without_version
@@ -51,7 +50,7 @@ def prepared(
         note("Took log2(value + 1).", "The values are on a linear scale, like TPM, FPKM or intensities.")
     elif parameters.genes:
         note("Left the values as they are.", "They are on a log scale already, or the parameters say so.")
-    return drop_flat(table, f"{noun}s")
+    return table
 
 
 def merge_repeats(table: pd.DataFrame, rule: str | None, noun: str) -> pd.DataFrame:

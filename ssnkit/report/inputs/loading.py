@@ -6,12 +6,14 @@ from typing import Any
 
 import pandas as pd
 
+from ssnkit.checks import drop_flat
 from ssnkit.datasets.cohort import Cohort
 from ssnkit.errors import InputError, examples
 from ssnkit.io import identifiers
-from ssnkit.io.notes import note
+from ssnkit.io.notes import note, note_dropped
 from ssnkit.report.inputs import features, selection, sources
 from ssnkit.report.inputs.account import Account
+from ssnkit.report.inputs.hidden import Hidden, inspect
 from ssnkit.report.inputs.models import CernaInputs, ExpressionInputs, listed
 from ssnkit.report.inputs.prior import summed_prior
 
@@ -29,6 +31,10 @@ class Inputs:
     symbols: pd.Series
     """A unique name to show for each gene."""
     lncrnas: set[str]
+    hidden: Hidden
+    """The covariates and blocks that the tests must allow for, and the findings about the samples."""
+    all_genes: pd.DataFrame
+    """The cohort's genes with the constant ones, which count towards SWEET's weights."""
 
 
 def load(
@@ -58,25 +64,39 @@ def load(
         with account.step("Read"):
             gene_of = features.gene_of(features.read_map(parameters.gene_map))
         account.add_file(parameters.gene_map)
+    read = cohort
+
+    def prepare(kept: pd.Index, steps: Account) -> list[pd.DataFrame]:
+        shipped = not parameters.genes
+        with steps.step("Genes", parameters.genes):
+            transform = features.settled_transform(read.genes, parameters.transform, shipped=shipped)
+            tables = [features.prepared(genes.loc[kept], parameters, transform, "gene", gene_of)]
+        if isinstance(parameters, CernaInputs) and mirnas is not None:
+            with steps.step("miRNAs", parameters.mirnas):
+                transform = features.settled_transform(read.mirnas, parameters.mirna_transform, shipped=shipped)
+                tables.append(features.prepared(mirnas.loc[kept], parameters, transform, "miRNA"))
+        return tables
+
+    tables = prepare(samples.index, steps := Account())
+    with account.step("Samples"):
+        hidden = inspect(parameters, tables, samples)
+        note_dropped(samples.index.drop(hidden.samples), "sample", "They are gross outliers, or repeat a patient.")
+    if len(hidden.samples) < len(samples):  # those that are left out have no say in filtering and imputing
+        tables = prepare(hidden.samples, steps := Account())
+    account.rows += steps.rows
     with account.step("Genes", parameters.genes):
-        transform = features.settled_transform(cohort.genes, parameters.transform, shipped=not parameters.genes)
-        genes = features.prepared(genes.loc[samples.index], parameters, transform, "gene", gene_of)
-    cohort = replace(cohort, genes=genes, samples=samples)
+        cohort = replace(cohort, genes=drop_flat(tables[0]), samples=samples.loc[hidden.samples])
     if isinstance(parameters, CernaInputs) and mirnas is not None:
         with account.step("miRNAs", parameters.mirnas):
-            transform = features.settled_transform(
-                cohort.mirnas, parameters.mirna_transform, shipped=not parameters.genes
-            )
-            mirnas = features.prepared(mirnas.loc[samples.index], parameters, transform, "miRNA")
-        cohort = replace(
-            cohort, mirnas=mirnas, targets=summed_prior(parameters, cohort, mirnas.columns, gene_of, account)
-        )
+            varying = drop_flat(tables[1], "miRNAs")
+        targets = summed_prior(parameters, cohort, varying.columns, gene_of, account)
+        cohort = replace(cohort, mirnas=varying, targets=targets)
     for name in parameters.paths():  # such as gene sets, which the notebook reads
         if not any(read.startswith(name) for read in account.files):
             account.add_file(name)
     with account.step("Result"):
         note(f"{sources.size(cohort)}.")
-    names = genes.columns
+    names = cohort.genes.columns
     return Inputs(
         cohort,
         cohort.targets,
@@ -84,6 +104,8 @@ def load(
         account.files,
         identifiers.display_names(names),
         identifiers.lncrnas(names),
+        hidden,
+        tables[0],
     )
 
 

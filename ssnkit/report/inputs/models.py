@@ -58,6 +58,7 @@ class ExpressionInputs(Parameters):
     )
     decimal: Literal[".", ","] | None = Field(default=None, description="The decimal mark, where 1,234 is ambiguous.")
     drop_dates: bool = Field(default=False, description="Leave out genes whose symbols a spreadsheet made dates.")
+    keep_outliers: bool = Field(default=False, description="Keep gross outliers, such as failed libraries.")
 
     @model_validator(mode="after")
     def _one_source(self) -> Self:

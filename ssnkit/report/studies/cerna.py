@@ -11,6 +11,9 @@ from ssnkit.report.inputs.models import CernaInputs, CohortName, files, listed
 
 class CernaModel(CernaInputs):
     covariates: list[str] = Field(default=[], description="Columns to regress out, such as purity or sample_type.")
+    adjust_clusters: bool = Field(
+        default=True, description="Adjust for clear clusters of samples that no covariate explains."
+    )
     selection: Literal["elastic_net", "f_test", "prior"] = Field(
         default="elastic_net", description="Step A: `elastic_net`, the same with an `f_test`, or the `prior` alone."
     )
@@ -50,7 +53,7 @@ class CernaModel(CernaInputs):
         step_a = self.model_dump(
             include={"threshold", "direction", "alphas", "folds", "min_variance"}, exclude_none=True
         )
-        return self.model_dump(include={"fdr", "n_draws", "min_cor", "seed"}) | {
+        return self.model_dump(include={"fdr", "n_draws", "min_cor", "keep_outliers", "seed"}) | {
             "selection": {"method": self.selection, **step_a},
             "method": self.test,
             "covariances": sponge_covariances() if self.null_matrices == "sponge" else None,

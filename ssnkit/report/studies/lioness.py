@@ -16,7 +16,13 @@ class Model(ExpressionInputs):
         "or a trend if `group` is a number with more than five values.",
     )
     covariates: list[str] = Field(default=[], description="Columns to adjust for, such as batch, age and sex.")
-    blocks: str | None = Field(default=None, description="The column that names pairs or matched sets.")
+    adjust_clusters: bool = Field(
+        default=True, description="Adjust for clear clusters of samples that no covariate explains."
+    )
+    blocks: str | None = Field(
+        default=None,
+        description="The column that names patients, pairs or matched sets; by default, repeated patients.",
+    )
     n_genes: int | None = Field(default=500, ge=2, description="Use this many most variable genes; `null` for all.")
     gene_list: list[str] | str | None = Field(
         default=None, description="Use these genes, or those in this file, instead of the most variable."

@@ -1,0 +1,156 @@
+"""What a study finds out about its samples by itself: gross outliers, repeated patients and clear clusters."""
+
+from dataclasses import dataclass, field
+from typing import Any
+
+import pandas as pd
+from scipy.stats import chi2_contingency
+
+from ssnkit.clusters import sample_clusters
+from ssnkit.covariates import is_categorical
+from ssnkit.differential.design import is_trend
+from ssnkit.errors import examples, quietly
+from ssnkit.io.labels import match_labels
+from ssnkit.io.matching import patients_of
+from ssnkit.io.notes import count
+from ssnkit.io.tables import as_text
+from ssnkit.report.inputs.models import CernaInputs
+from ssnkit.screening import screen
+
+PAIRED_SHARE = 2 / 3
+"""A paired test passes over unmatched samples, so it is chosen only if this share of the samples is matched."""
+
+
+@dataclass
+class Hidden:
+    """The samples that a study analyses, and what its tests must allow for."""
+
+    samples: pd.Index
+    covariates: pd.DataFrame | None = None
+    """The study's own covariates, and any clusters."""
+    blocks: pd.Series | None = None
+    clusters: pd.Series | None = None
+    """Each sample's cluster, if the study adjusts for them."""
+    left_out: list[str] = field(default_factory=list)
+    findings: list[str] = field(default_factory=list)
+    """Sentences for the report: on the samples that are left out, and on all else."""
+
+
+def inspect(parameters: Any, tables: list[pd.DataFrame], sheet: pd.DataFrame) -> Hidden:
+    named = list(getattr(parameters, "covariates", ()))
+    hidden = Hidden(sheet.index, sheet[named] if named else None)
+    group, asked = getattr(parameters, "group", None), getattr(parameters, "blocks", None)
+    patients = sheet[asked] if asked else _unadjusted_patients(sheet, named, group)
+    _screen(hidden, parameters, tables, sheet.filter([*named, group, "sample_type"]), patients)
+    if isinstance(parameters, CernaInputs):
+        types = parameters.keep.get("sample_type")
+        pooled = isinstance(types, list) and len(types) > 1 and "sample_type" not in named  # on purpose
+        if (clusters := None if pooled else _clusters(hidden, parameters, tables)) is not None:
+            _adjust(hidden, clusters, clusters.to_frame("(cluster)"))
+        _one_sample_each(hidden, sheet, patients)
+    elif group:
+        outcome = _compared(sheet[group].loc[hidden.samples], parameters.contrast)
+        if (clusters := _clusters(hidden, parameters, tables)) is not None and _uneven(clusters, outcome):
+            _adjust(hidden, clusters, _within_groups(clusters, outcome))
+        hidden.blocks = patients if asked else _as_blocks(hidden, patients, outcome)
+    return hidden
+
+
+def outlier_finding(names: Any) -> str:
+    return (
+        f"Left out of the tests as gross outliers, such as failed libraries: {examples(names, 20)}. "
+        "The parameter keep_outliers keeps them."
+    )
+
+
+def _screen(hidden: Hidden, parameters: Any, tables: list[pd.DataFrame], groups: pd.DataFrame, patients: Any) -> None:
+    found = screen(tables, groups=groups, blocks=patients)
+    if found.empty:
+        return
+    if parameters.keep_outliers or getattr(parameters, "test", None) == "sponge":
+        why = "keep_outliers is set" if parameters.keep_outliers else "the published rule takes every sample"
+        hidden.findings.append(f"Gross outliers can fake edges or hide them. Kept, as {why}: {examples(found, 20)}.")
+    else:
+        hidden.samples = hidden.samples.drop(found)
+        hidden.left_out.append(outlier_finding(found))
+
+
+def _unadjusted_patients(sheet: pd.DataFrame, covariates: list[str], group: str | None) -> pd.Series | None:
+    """Each sample's patient, if some patient repeats and no covariate stands for the patients."""
+    patients = patients_of(sheet.drop(columns=[group], errors="ignore"))
+    if patients.is_unique:
+        return None
+    categories = [sheet[name] for name in covariates if is_categorical(sheet[name])]
+    return None if any(patients.groupby(column).nunique().max() == 1 for column in categories) else patients
+
+
+def _as_blocks(hidden: Hidden, patients: pd.Series | None, outcome: pd.Series) -> pd.Series | None:
+    if patients is None or (patients := patients.loc[outcome.index]).is_unique:
+        return None
+    opening = f"The {len(patients):,} samples come from {count(patients.nunique(), 'patient')}"
+    if (outcome.groupby(patients).transform("nunique") > 1).mean() >= PAIRED_SHARE:
+        hidden.findings.append(f"{opening}, so the tests compare samples within each patient.")
+        return patients
+    units = (patients + ", " + as_text(outcome)).rename(patients.name)
+    if units.is_unique:
+        hidden.findings.append(f"{opening}. Too few are matched for a paired test, so the groups count as separate.")
+        return None
+    hidden.findings.append(f"{opening}, so the tests count each patient once in a group.")
+    return units
+
+
+def _one_sample_each(hidden: Hidden, sheet: pd.DataFrame, patients: pd.Series | None) -> None:
+    """SPONGE has no blocks. A patient's tumour and normal both stay, if the study tells them apart."""
+    if patients is None:
+        return
+    kinds = pd.concat([pd.DataFrame(hidden.covariates), sheet.filter(["sample_type"])], axis=1)
+    kinds = [column for _, column in kinds.items() if is_categorical(column)]
+    repeated = pd.concat([patients, *kinds], axis=1).loc[hidden.samples].sort_index().duplicated()
+    if len(extra := repeated.index[repeated]):
+        hidden.samples = hidden.samples.drop(extra)
+        hidden.left_out.append(
+            "A patient who counts twice gives false edges, so each keeps their first sample. "
+            f"Left out: {count(len(extra), 'sample')}."
+        )
+
+
+def _clusters(hidden: Hidden, parameters: Any, tables: list[pd.DataFrame]) -> pd.Series | None:
+    if not getattr(parameters, "adjust_clusters", False):
+        return None
+    clusters = quietly(sample_clusters, *(table.loc[hidden.samples] for table in tables), covariates=hidden.covariates)
+    return clusters if clusters.nunique() > 1 else None
+
+
+def _adjust(hidden: Hidden, clusters: pd.Series, columns: pd.DataFrame) -> None:
+    if columns.empty:  # the clusters are the groups
+        return
+    sizes = [f"{size:,}" for size in clusters.value_counts()]
+    hidden.clusters, hidden.covariates = clusters, pd.concat([hidden.covariates, columns], axis=1)
+    hidden.findings.append(
+        f"The samples fall into clear clusters (of {', '.join(sizes[:-1])} and {sizes[-1]}), as tissues or batches do. "
+        "Pooling them would give false edges, so the analysis adjusts for them. If you know what they are, "
+        "name that column in covariates; adjust_clusters: false pools them."
+    )
+
+
+def _compared(column: pd.Series, contrast: list | None) -> pd.Series:
+    """The outcome of the samples that are tested: numbers for a trend, and otherwise text."""
+    if contrast is None:
+        return column if is_trend(column) else as_text(column)
+    return as_text(column)[lambda labels: labels.isin(match_labels(contrast, labels))]
+
+
+def _uneven(clusters: pd.Series, outcome: pd.Series) -> bool:
+    """Clusters that the groups share evenly make no difference between them."""
+    counts = pd.crosstab(clusters, pd.qcut(outcome, 3, duplicates="drop") if is_trend(outcome) else outcome)
+    return chi2_contingency(counts, correction=False).pvalue < 0.05
+
+
+def _within_groups(clusters: pd.Series, outcome: pd.Series) -> pd.DataFrame:
+    """Indicators that are centred within each group, so that they take nothing from the groups' own difference."""
+    columns = {}
+    for group, own in clusters.groupby(outcome * 0 if is_trend(outcome) else outcome):
+        for cluster in own.value_counts().index[1:]:
+            member = own == cluster
+            columns[f"({cluster} in {group})"] = (member - member.mean()).reindex(clusters.index, fill_value=0.0)
+    return pd.DataFrame(columns)
