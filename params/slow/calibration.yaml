@@ -1,2 +1,3 @@
 notebook: calibration
 repeats: 200
+real_cohorts: [osteosarcoma, breast_train, breast_test]

@@ -30,6 +30,12 @@ def breast(part: str = "train") -> Cohort:
     return Cohort(f"breast_{part}", genes, mirnas.loc[genes.index], _samples(clinical, "sampleID", genes.index))
 
 
+def by_name(name: str) -> Cohort:
+    if name.startswith("breast_"):
+        return breast(name.removeprefix("breast_"))
+    return {"osteosarcoma": osteosarcoma, "liver": liver}[name]()
+
+
 def targets(source: str = "targetscan", *, ids: str = "symbol") -> pd.DataFrame:
     """Predicted binding sites: gene, mirna (a MIMAT accession) and score (the number of sites)."""
     require_choice(source, ("targetscan", "mircode"), "source")

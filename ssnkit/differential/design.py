@@ -66,7 +66,7 @@ class Design:
     def residuals(self, values: np.ndarray) -> np.ndarray:
         if self.blocks is not None:
             values = values - self.blocks.T @ (self.blocks @ values)
-        return values - self.basis @ (self.basis.T @ values)
+        return (values.T - (values.T @ self.basis) @ self.basis.T).T  # weights lie in memory edge by edge
 
     def effects(self, tested: np.ndarray) -> np.ndarray:
         """The coefficient; for three or more groups, the highest group's less the lowest's."""

@@ -33,7 +33,7 @@ NULL_PAIRS: dict[str, dict] = {
 }
 
 
-def pipeline_trial(*, seed: int, n_samples: int, distribution: str = "gaussian", **options: Any) -> Outcome:
+def pipeline_trial(*, seed: int, full: bool, n_samples: int, distribution: str = "gaussian", **options: Any) -> Outcome:
     """Steps A to D under each rule; then `replicate`, on the published rule's edges, in a second cohort."""
     model = simulate_regulation(n_genes=100, seed=seed, **options)
     first, second = (model.cohort(n_samples, distribution=distribution, seed=seed + i) for i in (1, 2))
@@ -52,7 +52,9 @@ def pipeline_trial(*, seed: int, n_samples: int, distribution: str = "gaussian",
     return {name: outcome(table) for name, table in tested.items()}
 
 
-def pair_trial(*, seed: int, n_mirnas: int, r2: float | None, n_samples: int = 364, n_pairs: int = 200) -> Outcome:
+def pair_trial(
+    *, seed: int, full: bool, n_mirnas: int, r2: float | None, n_samples: int = 364, n_pairs: int = 200
+) -> Outcome:
     """Pairs that correlate at 0.5, with miRNAs that do regulate them, and an mscor of exactly 0.
 
     Gives the share of pairs with p ≤ 0.01 under each rule, and of 99% intervals that miss.

@@ -1,6 +1,7 @@
 """Trials of the differential tests, each on one simulated cohort."""
 
 from collections.abc import Callable
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -41,17 +42,31 @@ DESIGNS: dict[str, dict] = {
 }
 
 
-def edge_trial(*, seed: int, **options: Any) -> Outcome:
+def edge_trial(*, seed: int, full: bool, **options: Any) -> Outcome:
     """The default test beside others. The error is taken where no edge differs, and the power where ten do."""
     null, planted = (simulate_rewiring(n_pairs=n_pairs, seed=seed, **options) for n_pairs in (0, 10))
+    if not full:
+        return {"rewiring": _error_and_power(_default, null)}
     tests = {"rewiring": _default, "limma": _limma, "pre-selection": _preselected, "Fisher's z": _fisher}
     return {name: _error_and_power(test, null, planted) for name, test in tests.items()}
 
 
-def design_trial(*, seed: int, design: str, hub_size: int = 5, n_permutations: int = 99, **options: Any) -> Outcome:
+def power_trial(*, seed: int, full: bool, sizes: tuple[int, int], effect: float) -> Outcome:
+    """Gaussian groups, with ten edges whose Fisher's z differs by `effect` standard errors."""
+    cor = np.tanh(effect * np.sqrt(sum(1 / (n - 3) for n in sizes)) / 2)
+    null, planted = (simulate_rewiring(sizes=sizes, n_pairs=n_pairs, cor=cor, seed=seed) for n_pairs in (0, 10))
+    # The t distribution on these df has the kurtosis of a difference of z, whose tails are longer than the normal's.
+    df = 4 + 3 * sum(1 / (n - 3) for n in sizes) ** 2 / sum((n - 3) ** -3.0 for n in sizes)
+    tests: dict = {"rewiring": _default, "Fisher's z": _fisher, "Fisher's z, true tails": partial(_fisher, df=df)}
+    return {name: _error_and_power(test, null, planted) for name, test in tests.items()}
+
+
+def design_trial(
+    *, seed: int, full: bool, design: str, hub_size: int = 5, n_permutations: int = 39, **options: Any
+) -> Outcome:
     """Every test of `permutation_test`, likewise. The planted edges are pairs and a hub; gene sets are runs of ten."""
     found = []
-    for planted_edges in ({"n_pairs": 0}, {"n_pairs": 2, "hub_size": hub_size}):
+    for planted_edges in ({"n_pairs": 0}, {"n_pairs": 2, "hub_size": hub_size})[: 1 + full]:
         settings: dict = UNEQUAL | options | planted_edges
         cohort = simulate_rewiring(n_genes=60, seed=seed, **settings)
         genes, outcome, model = _designed(cohort, design, np.random.default_rng(seed + 1))
@@ -69,12 +84,14 @@ def design_trial(*, seed: int, design: str, hub_size: int = 5, n_permutations: i
                 "whole network": shares({0} if result.p_network <= LEVEL else set(), {0} if rewired else set()),
             }
         )
+    if not full:
+        return {test: (error, np.nan) for test, (error, _) in found[0].items()}
     null, planted = found
     mixed = {f"{test}, beside true ones": planted[test] for test in ("edges, FDR", "genes")}
     return {test: (null[test][0], planted[test][1]) for test in null} | mixed
 
 
-def survival_trial(*, seed: int, **options: Any) -> Outcome:
+def survival_trial(*, seed: int, full: bool, **options: Any) -> Outcome:
     """Cox models of gene strength, against survival times that have been dealt out at random."""
     cohort = simulate_rewiring(n_genes=20, n_pairs=0, module_cor=0.5, seed=seed, **options)
     assert cohort.samples is not None
@@ -83,9 +100,12 @@ def survival_trial(*, seed: int, **options: Any) -> Outcome:
     return {"Cox": shares(_called(ssnkit.cox(ssnkit.lioness(cohort.genes).strength(), survival, top=1)), set())}
 
 
-def _error_and_power(test: Callable, null: Cohort, planted: Cohort) -> tuple[float, float]:
-    error, power = (recovered(test(c.genes, c.samples["group"]), c.truth) for c in (null, planted))  # type: ignore[index]
-    return error[0], power[1]
+def _error_and_power(test: Callable, null: Cohort, planted: Cohort | None = None) -> tuple[float, float]:
+    def tested(cohort: Cohort) -> tuple[float, float]:
+        assert cohort.samples is not None
+        return recovered(test(cohort.genes, cohort.samples["group"]), cohort.truth)
+
+    return tested(null)[0], tested(planted)[1] if planted else np.nan
 
 
 def _planted_genes(cohort: Cohort) -> set:
@@ -109,7 +129,7 @@ def _preselected(genes: pd.DataFrame, groups: pd.Series) -> pd.DataFrame:
     return table[table.p_adj < LEVEL]
 
 
-def _fisher(genes: pd.DataFrame, groups: pd.Series) -> pd.DataFrame:
+def _fisher(genes: pd.DataFrame, groups: pd.Series, df: float = np.inf) -> pd.DataFrame:
     """The textbook test of two correlations, for scale."""
     a, b = np.triu_indices(genes.shape[1], 1)
     parts = [genes[groups == level] for level in CONTRAST]
@@ -117,7 +137,7 @@ def _fisher(genes: pd.DataFrame, groups: pd.Series) -> pd.DataFrame:
         np.arctanh(np.nan_to_num(part.corr().to_numpy()[a, b]).clip(-0.999999, 0.999999)) for part in parts
     )
     z = (first - second) / np.sqrt(sum(1 / (len(part) - 3) for part in parts))
-    called = benjamini_hochberg(2 * special.ndtr(-np.abs(z))) < LEVEL
+    called = benjamini_hochberg(2 * special.stdtr(df, -np.abs(z))) < LEVEL
     return pd.DataFrame({"gene_a": genes.columns[a[called]], "gene_b": genes.columns[b[called]]})
 
 

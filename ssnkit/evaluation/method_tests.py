@@ -32,7 +32,7 @@ PERMUTED = {
 }
 
 
-def method_trial(*, seed: int, methods: tuple[str, ...] = (*METHODS, "mscor"), **options: Any) -> Outcome:
+def method_trial(*, seed: int, full: bool, methods: tuple[str, ...] = (*METHODS, "mscor"), **options: Any) -> Outcome:
     """The default test on each method's networks: its error where no edge differs, and its power where five do."""
     null, planted = (simulate_rewiring(n_genes=40, n_pairs=n_pairs, seed=seed, **options) for n_pairs in (0, 5))
     assert null.samples is not None
@@ -54,7 +54,7 @@ def method_trial(*, seed: int, methods: tuple[str, ...] = (*METHODS, "mscor"), *
         # PANDA's edges join regulators to genes, so the planted ones are not among them.
         power = (
             np.nan
-            if method == "panda"
+            if method == "panda" or not full
             else tested(by_name(method, planted.genes, reference=reference), planted.truth)[1]
         )
         found[METHODS[method]] = error, power
@@ -64,7 +64,7 @@ def method_trial(*, seed: int, methods: tuple[str, ...] = (*METHODS, "mscor"), *
     return found
 
 
-def permutation_trial(*, seed: int, method: str, **options: Any) -> Outcome:
+def permutation_trial(*, seed: int, full: bool, method: str, **options: Any) -> Outcome:
     """The permutation tests on one method's networks, where no edge differs."""
     cohort = simulate_rewiring(n_genes=20, n_pairs=0, seed=seed, **options)
     assert cohort.samples is not None

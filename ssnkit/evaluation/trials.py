@@ -24,22 +24,35 @@ def rates(
     executor: Any = None,
     progress: bool = False,
 ) -> pd.DataFrame:
-    """Return scenario, test, error, its Monte Carlo `se`, and power, from `repeats` trials of each scenario."""
+    """Return scenario, test, error, its Monte Carlo `se`, its `repeats`, and power, from trials of each scenario.
+
+    A default's error rate needs every repeat. Power and the rival tests do not, so only a quarter of the trials (and
+    at least 25) are told to be `full`.
+    """
     seeds = np.random.SeedSequence(seed).generate_state(len(scenarios) * repeats) // 2**8
-    blocks = [(name, int(own)) for name, own in zip(np.repeat(list(scenarios), repeats), seeds, strict=True)]
+    full = np.tile(np.arange(repeats) < max(repeats // 4, 25), len(scenarios))
+    blocks = list(zip(np.repeat(list(scenarios), repeats).tolist(), seeds.tolist(), full.tolist(), strict=True))
     # Small cohorts spend their time in the interpreter, so threads would only take turns.
     executor = executor or get_reusable_executor(cpu_count())
     outcomes = list(Runner((trial, scenarios), executor=executor, progress=progress).map(_trial, blocks, "Simulating"))
     rows = [
-        (name, test, *found) for (name, _), own in zip(blocks, outcomes, strict=True) for test, found in own.items()
+        (name, test, *found) for (name, *_), own in zip(blocks, outcomes, strict=True) for test, found in own.items()
     ]
     table = pd.DataFrame(rows, columns=["scenario", "test", "error", "power"]).groupby(["scenario", "test"], sort=False)
-    return table.agg(error=("error", "mean"), se=("error", "sem"), power=("power", "mean")).reset_index()
+    errors = {"error": ("error", "mean"), "se": ("error", "sem"), "repeats": ("error", "count")}
+    return table.agg(**errors, power=("power", "mean")).reset_index()
 
 
-def holds(table: pd.DataFrame, level: float, repeats: int) -> pd.Series:
+def holds(table: pd.DataFrame, level: float) -> pd.Series:
     """Is the error within Monte Carlo error of the level? Three standard errors allow for a table of many rows."""
-    return table.error <= level + 3 * table.se.clip(upper=np.sqrt(level * (1 - level) / repeats))
+    return table.error <= level + 3 * table.se.clip(upper=np.sqrt(level * (1 - level) / table.repeats))
+
+
+def pooled(table: pd.DataFrame) -> pd.DataFrame:
+    """Average each test's error over its scenarios, which shows an excess too small for any one of them to show."""
+    tests = table.groupby("test", sort=False)
+    se = tests.se.apply(lambda own: np.sqrt((own**2).sum()) / len(own))
+    return pd.DataFrame({"error": tests.error.mean(), "se": se, "repeats": tests.repeats.sum()}).reset_index()
 
 
 def recovered(called: Any, truth: Any) -> tuple[float, float]:
@@ -52,6 +65,7 @@ def shares(called: set, truth: set) -> tuple[float, float]:
     return len(called - truth) / max(len(called), 1), len(called & truth) / len(truth) if truth else np.nan
 
 
-def _trial(data: tuple[Callable[..., Outcome], Mapping[str, dict]], block: tuple[str, int]) -> Outcome:
+def _trial(data: tuple[Callable[..., Outcome], Mapping[str, dict]], block: tuple[str, int, bool]) -> Outcome:
     trial, scenarios = data
-    return quietly(trial, seed=block[1], **scenarios[block[0]])
+    name, seed, full = block
+    return quietly(trial, seed=seed, full=full, **scenarios[name])

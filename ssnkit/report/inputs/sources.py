@@ -25,8 +25,7 @@ def shipped_cohort(name: str, account: Account, *, with_mirnas: bool) -> Cohort:
 
         cohort = getattr(simulated, name)()
     else:
-        loader, *part = name.split("_")
-        cohort = getattr(published, loader)(*part)
+        cohort = published.by_name(name)
         account.add_published(name)
     if with_mirnas and cohort.mirnas is None:
         raise InputError(
