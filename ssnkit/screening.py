@@ -22,6 +22,8 @@ REMOTE, APART = 2.0, 1.25
 """An outlier's least distance from its neighbours, alone and in a knot. Few features raise both, by their noise."""
 LARGEST_SCORE = 6.0
 """No single feature counts for more than so many standard deviations."""
+SKEWED = 0.58
+"""The share of the typical feature's middle half that lies above its median, in a table that is not logged."""
 LEAST_DEPTH = 1 / 20
 """A library with less than this share of the median one's reads has failed."""
 
@@ -113,10 +115,15 @@ def _distances(rows: np.ndarray) -> np.ndarray:
 
 def _robust_scores(values: np.ndarray) -> np.ndarray:
     """Standardise by quartiles. A skewed feature's long side has a scale of its own."""
-    low, middle, high = np.quantile(np.sort(values, axis=0), [0.25, 0.5, 0.75], axis=0)
-    half = (high - low) / 2
-    scale = np.maximum(np.where(values > middle, high - middle, middle - low), half) / 0.6745
-    return np.clip((values - middle)[:, half > 0] / scale[:, half > 0], -LARGEST_SCORE, LARGEST_SCORE)
+    quartiles = np.quantile(np.sort(values, axis=0), [0.25, 0.5, 0.75], axis=0)
+    varying = quartiles[2] > quartiles[0]
+    values, quartiles = values[:, varying], quartiles[:, varying]
+    low, middle, high = quartiles
+    if varying.any() and values.min() >= 0 and np.median((high - middle) / (high - low)) > SKEWED:
+        # Unlogged values leave a failed library no room to be far below the rest.
+        values, (low, middle, high) = np.log(values + high / 100), np.log(quartiles + high / 100)
+    scale = np.maximum(np.where(values > middle, high - middle, middle - low), (high - low) / 2) / 0.6745
+    return np.clip((values - middle) / scale, -LARGEST_SCORE, LARGEST_SCORE)
 
 
 def _reach(between: np.ndarray, count: int) -> np.ndarray:

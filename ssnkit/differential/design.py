@@ -122,8 +122,12 @@ def make_design(
         firsts = np.unique(units, return_index=True)[1]
         groups, strata = groups[firsts], strata[firsts]
         within = _within_blocks(unit_means(units) @ np.hstack([q[:, 1:-tested], terms[name]]), codes)
-        if np.linalg.matrix_rank(within[:, -tested:] / lengths(terms[name]), tol=1e-8) < tested:
-            raise InputError(f"{name!r} is confounded with {blocks.name!r}: no block joins some of its groups.")
+        estimable = np.linalg.matrix_rank(within[:, -tested:] / lengths(terms[name]), tol=1e-8) == tested
+        if not estimable or np.bincount(groups).min() < 2:
+            raise InputError(
+                f"{name!r} is confounded with {blocks.name!r}. Blocks must join all its groups, as pairs do, "
+                "or each group must have several blocks of its own, as with patients."
+            )
         nuisance = span(within[:, :-tested])  # the blocks themselves take care of a patient's age or sex
         q, r = orthonormal({"(intercept)": nuisance[:, :1], "covariates": nuisance[:, 1:], name: within[:, -tested:]})
         if codes.any():

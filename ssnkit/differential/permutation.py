@@ -52,7 +52,7 @@ def permutation_test(
     executor: Any = None,
     progress: bool = False,
 ) -> PermutationResult:
-    """Repeat `differential_edges` on permuted samples: within blocks, and by Freedman-Lane with covariates.
+    """Repeat `differential_edges` on permuted residuals: within pairs or matched sets, and by whole patients.
 
     By default there are as many permutations as `affordable_permutations` allows, and at least 19.
     The rewiring test builds the networks again for each, which for a refitted method means N refits.

@@ -82,7 +82,7 @@ def cerna_trial(*, seed: int, full: bool, n_failed: int = 0, tissues: bool = Fal
         table.iloc[:n_failed] -= spread * rng.normal(8, 2, (n_failed, len(spread)))
 
     def outcome(**settings: Any) -> tuple[float, float]:
-        network = sponge.network(*tables, model.targets, n_draws=5000, **settings)
+        network = sponge.network(tables[0], tables[1], model.targets, n_draws=5000, **settings)
         truth = sponge.replicate(network.edges, network.regulators, *model.population()).mscor
         return (truth < 1e-9).sum() / max(len(truth), 1), recovered(network.edges, model.cerna_pairs())[1]
 

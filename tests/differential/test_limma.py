@@ -4,6 +4,7 @@ import pytest
 from numpy.testing import assert_allclose
 
 import ssnkit
+from ssnkit.covariates import model_columns
 
 DESIGNS = {
     "plain": lambda s: (s.two, {"contrast": ("b", "a")}),
@@ -56,7 +57,7 @@ def test_fdr_returns_every_call(wide):
     [
         (lambda s: {"covariates": s[["age"]].assign(site=s.two + "!")}, "'two' is confounded with 'site'"),
         (lambda s: {"covariates": s[["age", "batch"]].assign(days=s.age * 365)}, "'days' is confounded with 'age',"),
-        (lambda s: {"covariates": s.pair.rename("ward"), "blocks": s.pair}, "'ward' is confounded with 'pair'"),
+        (lambda s: {"blocks": s.two.rename("ward")}, "'two' is confounded with 'ward'"),
         (lambda s: {"covariates": s.age.where(s.index != 5)}, "'age' has no value for 5"),
         (lambda s: {"covariates": s[["two"]]}, "cannot be a covariate"),
         (lambda s: {"contrast": ("a", "a")}, "different groups of: a, b"),
@@ -73,6 +74,21 @@ def test_a_constant_covariate_is_passed_over(value, from_r):
     arguments, constant = (from_r.genes, from_r.samples.dose), pd.Series(value, from_r.samples.index, name="sex")
     with pytest.warns(UserWarning, match="'sex' is the same"):
         assert_allclose(ssnkit.moderated_t(*arguments, covariates=constant), ssnkit.moderated_t(*arguments))
+
+
+@pytest.mark.parametrize(
+    "name, codes, n_columns",
+    [("lot", [1, 2, 3], 2), ("lot", [0.5, 1, 2], 1), ("age", range(40, 56), 1), ("Batch ID", range(40, 56), 15)],
+)
+def test_whole_numbers_that_are_codes_are_categories(name, codes, n_columns):
+    assert model_columns(pd.Series(np.resize(codes, 48), name=name)).shape[1] == n_columns
+
+
+def test_numbered_batches_are_the_same_as_named_ones(from_r):
+    arguments, numbered = (from_r.genes, from_r.samples.dose), pd.Series(np.resize([1, 2, 3], 48), name="lot")
+    with pytest.warns(UserWarning, match="'lot' for categories"):
+        found = ssnkit.moderated_t(*arguments, covariates=numbered)
+    assert_allclose(found, ssnkit.moderated_t(*arguments, covariates=numbered.astype(str)))
 
 
 def test_a_group_of_one_is_refused(from_r):

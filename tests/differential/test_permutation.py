@@ -31,19 +31,33 @@ def test_freedman_lane_matches_a_loop_over_permuted_residuals(from_r):
     assert_allclose(result.edges.fdr_permutation, np.minimum.accumulate(ratios[::-1])[::-1].clip(max=1), atol=0.01)
 
 
-def test_a_hub_of_weak_edges_is_found_as_a_gene_and_in_its_set():
+def test_a_hub_of_weak_edges_is_found_as_a_gene_but_makes_no_pathway():
     cohort = datasets.simulate_rewiring(sizes=(40, 40), n_genes=300, n_pairs=0, hub_size=100, cor=0.2)
     nets, names = ssnkit.lioness(cohort.genes), cohort.genes.columns
     result = ssnkit.permutation_test(nets, cohort.samples.group, contrast=("A", "B"), n_permutations=99)
     assert result.edges.attrs["n_called"] <= 2
     assert result.genes.index[0] == "GENE001" and result.genes.p_adj.iloc[0] < 0.05
     sets = result.gene_sets({"hub": names[:5], "rest": names[-20:], "tiny": names[:2], "unknown": ["x"] * 9})
-    assert list(sets.index) == ["hub", "rest"] and sets.p_adj["hub"] < 0.05 < sets.p_adj["rest"]
+    assert list(sets.index) == ["hub", "rest"] and sets.p_rewired["hub"] < 0.025 and sets.p_adj.min() > 0.05
     assert result.gene_sets({}).empty and "99 permutations" in repr(result)
 
 
+def test_where_every_set_is_rewired_only_one_that_stands_out_is_called():
+    rng, module = np.random.default_rng(0), np.arange(120) // 12
+    cor = np.repeat([np.where(module == 0, 0.85, 0.5), np.where(module == 0, 0, 0.15)], 120, axis=0)
+    genes = pd.DataFrame(
+        cor**0.5 * rng.normal(size=(240, 10))[:, module] + (1 - cor) ** 0.5 * rng.normal(size=cor.shape)
+    )
+    groups = pd.Series(np.repeat(["A", "B"], 120))
+    result = ssnkit.permutation_test(ssnkit.lioness(genes), groups, contrast=("A", "B"), n_permutations=39)
+    sets = result.gene_sets({f"module {i}": np.flatnonzero(module == i) for i in range(10)})
+    assert (sets.p_rewired < 0.05).all() and list(sets.index[sets.p_adj < 0.05]) == ["module 0"]
+    random = result.gene_sets({str(i): rng.choice(120, 12, replace=False) for i in range(400)})
+    assert (random.p_rewired < 0.05).all() and 0.01 < (random.p_value < 0.05).mean() < 0.08
+
+
 def test_nineteen_permutations_can_reach_five_percent():
-    assert PermutationResult(pd.DataFrame(), pd.DataFrame(), np.arange(20.0)[::-1]).p_network == 0.05
+    assert PermutationResult(pd.DataFrame(), pd.DataFrame(), np.arange(20.0)[::-1], None).p_network == 0.05
 
 
 def test_regulators_are_nodes_of_their_own(random_table):

@@ -22,20 +22,31 @@ def all_edges(genes, groups, **options):
     return table.set_index(table[["gene_a", "gene_b"]].apply(lambda ends: "".join(sorted(ends)), axis=1)).sort_index()
 
 
-def test_effect_is_a_difference_of_fishers_z_of_normal_scores(cohort):
+def test_for_skewed_genes_the_effect_is_a_difference_of_fishers_z_of_normal_scores(cohort):
     def z(part):
         n = len(part)
         r = np.corrcoef(stats.norm.ppf((part.iloc[:, :2].rank() - 3 / 8) / (n + 1 / 4)).T)[0, 1]
         return np.arctanh((1 - 1 / 25) * r * (1 + 0.4 * np.log(n) / n * np.sqrt(1 - r * r)))
 
-    found = all_edges(cohort.genes, cohort.samples.group).loc["GENE01GENE02"]
-    assert found.effect == pytest.approx(z(cohort.genes.iloc[:40]) - z(cohort.genes.iloc[40:]))
+    found = all_edges(np.exp(4 * cohort.genes), cohort.samples.group).loc["GENE01GENE02"]
+    assert found.effect == pytest.approx(z(cohort.genes.iloc[:40]) - z(cohort.genes.iloc[40:]), rel=2e-3)
 
 
-def test_no_monotone_change_within_a_group_matters(cohort):
-    changed = cohort.genes.copy()
-    changed.iloc[40:] = np.exp(changed.iloc[40:]) - 7
-    assert_allclose(all_edges(changed, cohort.samples.group).t, all_edges(cohort.genes, cohort.samples.group).t)
+def test_for_normal_genes_the_test_is_close_to_fishers(cohort):
+    first, second = (
+        np.arctanh(part.corr().to_numpy()[np.triu_indices(40, 1)]) for part in (cohort.genes[:40], cohort.genes[40:])
+    )
+    found = all_edges(cohort.genes, cohort.samples.group)
+    assert_allclose(found.effect, first - second, atol=0.06)
+    assert_allclose(found.t, (first - second) / np.sqrt(1 / 37 + 1 / 22), rtol=0.05, atol=0.25)
+
+
+def test_no_shift_or_scale_within_a_group_matters_and_a_monotone_change_hardly_does(cohort):
+    changed, expected = cohort.genes.copy(), all_edges(cohort.genes, cohort.samples.group).t
+    changed.iloc[40:] = 3 * changed.iloc[40:] - 7
+    assert_allclose(all_edges(changed, cohort.samples.group).t, expected)
+    changed.iloc[40:] = np.exp(changed.iloc[40:])
+    assert np.corrcoef(all_edges(changed, cohort.samples.group).t, expected)[0, 1] > 0.95
 
 
 def test_order_does_not_matter_even_with_ties(cohort):

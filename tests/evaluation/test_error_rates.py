@@ -8,13 +8,13 @@ import pytest
 from scipy import stats
 
 from ssnkit import datasets
-from ssnkit.evaluation import cerna_tests, edge_tests, method_tests, trials
+from ssnkit.evaluation import cerna_tests, edge_tests, method_tests, nuisances, trials, untidy_tests
 
 
 def measure(trial, scenarios, repeats, level=0.05):
     with ThreadPoolExecutor(1) as pool:
         table = trials.rates(trial, scenarios, repeats, executor=pool)
-    return table.assign(holds=trials.holds(table, level, repeats)).set_index(["test", "scenario"]).sort_index()
+    return table.assign(holds=trials.holds(table, level)).set_index(["test", "scenario"]).sort_index()
 
 
 def test_the_default_holds_where_the_published_test_fails():
@@ -31,6 +31,34 @@ def test_permutation_tests_hold_in_each_design():
     assert table.error.max() <= stats.binom.isf(0.01 / len(table), 20, 0.05) / 20
     assert table.error.groupby("test").mean().max() <= 0.05 + 3 * np.sqrt(0.05 * 0.95 / 80)
     assert table.power["edges, FDR"].min() > 0.5
+
+
+def test_every_level_holds_with_all_nuisances_in_each_design():
+    scenarios = {
+        f"{design}, {scale}": {
+            "sources": ["independent", "modules"],
+            "design": design,
+            "nuisances": ["failed libraries", "covariates", "shift", scale],
+        }
+        for design in nuisances.DESIGNS
+        for scale in ("skew", "counts")
+    }
+    table = measure(untidy_tests.untidy_trial, scenarios, 12)
+    assert table.error.groupby("test").mean().max() <= 0.05 + 3 * np.sqrt(0.05 * 0.95 / 120)
+    assert table.power["edges, FDR"].mean() > 0.5
+
+
+def test_the_power_is_nearly_that_of_fishers_z():
+    scenarios = {str(sizes): {"sizes": sizes, "effect": 5} for sizes in ((34, 19), (30, 30))}
+    power = measure(edge_tests.power_trial, scenarios, 25).power.groupby("test").mean()
+    assert power["rewiring"] > 0.88 * power["Fisher's z"]
+
+
+def test_hidden_tissues_and_failed_libraries_do_no_harm_to_cerna_edges():
+    scenarios = {"null": {"explained": 0, "tissues": True}, "true": {"explained": 0.5, "tissues": True, "n_failed": 2}}
+    table = measure(untidy_tests.cerna_trial, scenarios, 6)
+    assert table.error["as a study does"].max() < 0.05 and table.power["as a study does", "true"] > 0.9
+    assert table.error["all samples, pooled", "null"] > 0.8 and table.power["all samples, pooled", "true"] < 0.3
 
 
 def test_other_methods_hold_with_a_small_group():

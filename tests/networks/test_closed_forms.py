@@ -24,8 +24,10 @@ def naive_sweet(genes, name):
 
 
 def naive_bonobo(genes, name):
-    rest, own = genes.drop(name).cov(), genes.loc[name] - genes.mean()
-    delta = 1 / (3 + 2 * np.sqrt(np.diag(rest)).mean() / np.diag(rest).var())
+    rest, own, n = genes.drop(name).cov(), genes.loc[name] - genes.mean(), len(genes)
+    deltas = {q: 1 / (3 + 2 * genes.drop(q).std().mean() / genes.drop(q).var().var(ddof=0)) for q in genes.index}
+    too_small = any(delta / (1 - delta) <= n / (n - 1) / (n - 2) for delta in deltas.values())
+    delta = (2 * n - 1) / (n * n - n + 1) if too_small else deltas[name]
     posterior = delta * np.outer(own, own) + (1 - delta) * rest
     return posterior / np.sqrt(np.outer(np.diag(posterior), np.diag(posterior)))
 
@@ -38,7 +40,7 @@ METHODS = {
 }
 
 
-@pytest.mark.filterwarnings("ignore:The genes' variances")
+@pytest.mark.filterwarnings("ignore:With δ")
 @pytest.mark.parametrize("method", METHODS)
 @settings(max_examples=8, deadline=None, derandomize=True)
 @given(n=st.integers(8, 25), n_genes=st.integers(3, 9), seed=st.integers(0, 99))
@@ -117,10 +119,15 @@ def test_edge_scores_follow_their_definitions(random_table):
         ssnkit.lioness(genes).scores("s1")
 
 
-def test_bonobo_says_when_scaled_genes_defeat_it(random_table):
+def test_bonobo_on_scaled_genes_still_points_towards_each_sample(random_table):
     genes = random_table(40, 8)
-    with pytest.warns(UserWarning, match="unscaled"):
-        ssnkit.bonobo(genes / genes.std())
+    with pytest.warns(UserWarning, match="too alike"):
+        weights = ssnkit.bonobo(genes / genes.std()).edges()
+    assert weights.corrwith(ssnkit.lioness(genes).edges()).min() > 0.9
+    with pytest.warns(UserWarning, match="Pass a delta above 0.026"):
+        ssnkit.bonobo(genes, delta=0.01)
+    with pytest.raises(ssnkit.InputError, match="more samples"):
+        ssnkit.bonobo(genes[:5] / genes[:5].std())
 
 
 def test_a_table_that_cannot_fit_is_refused(random_table):

@@ -15,10 +15,10 @@ def test_numbers_are_groups_if_few_and_a_trend_if_many():
     assert choices.outcome(samples, "dose", None)[1] is None
 
 
-def test_numbered_batches_are_categories():
-    samples = pd.DataFrame({"batch": [1, 2, 3] * 6, "age": range(40, 58)})
-    with pytest.warns(UserWarning, match=r"categories.*: batch.$"):
-        assert choices.covariates(samples, ["batch", "age"]).iloc[0].tolist() == ["1", 40]
+@pytest.mark.parametrize("codes", [[20230105, 20230119], [20230105.0, 20230119.0], [0.1234567, 0.1234568]])
+def test_long_numbers_stay_apart_as_groups(codes):
+    column, levels = choices.outcome(pd.DataFrame({"run": codes * 4}), "run", codes)
+    assert [float(level) for level in levels] == codes and column.nunique() == 2
 
 
 def test_no_patient_counts_twice_in_survival():

@@ -5,6 +5,7 @@ from dataclasses import replace
 from pathlib import Path
 
 import nbformat
+import numpy as np
 import pandas as pd
 import papermill
 import pytest
@@ -76,6 +77,18 @@ def test_lioness_over_panda_with_three_groups_and_no_permutations(run):
     assert hashlib.sha256(Path("motif.tsv").read_bytes()).hexdigest() in Path("reports/study/report.html").read_text(
         "utf-8"
     )
+
+
+def test_lioness_says_what_it_found_about_the_samples(run):
+    cohort = datasets.simulate_rewiring(sizes=(40, 40), n_genes=40, n_pairs=0, module_cor=0.3)
+    cohort.genes.iloc[:20] += np.random.default_rng(1).normal(0, 3, 40)
+    cohort.genes.iloc[-1] -= 15
+    save(cohort)
+    cohort.samples.assign(patient=np.arange(80) // 2).to_csv("clinical.csv")
+    findings = run(notebook="lioness", genes="genes.tsv", samples="clinical.csv", n_permutations=19)
+    assert "failed libraries: S80." in findings and "79 samples come from 40 patients" in findings
+    assert "clusters (of 59 and 20)" in findings and "none differ" in findings
+    assert pd.read_csv("reports/study/clusters.csv").cluster.tolist() == ["cluster 2"] * 20 + ["cluster 1"] * 59
 
 
 def test_sponge_with_a_second_cohort(run):
