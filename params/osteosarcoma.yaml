@@ -5,5 +5,6 @@ cohort: osteosarcoma
 group: mets
 contrast: [yes, no]
 n_genes: 500
+adjust_clusters: false  # the paper pools all samples
 preselect: 0.5
 focus: [STAT1, BGLAP]

@@ -6,43 +6,52 @@ import numpy as np
 import pandas as pd
 
 from ssnkit.checks import as_table, shared_samples
-from ssnkit.columns import lengths, some_features, unit
-from ssnkit.covariates import covariate_terms, orthonormal, regress_out
+from ssnkit.columns import as_names, lengths, some_features, unit
+from ssnkit.covariates import annotation, covariate_terms, orthonormal, regress_out
 
 FEWEST_SAMPLES, SMALLEST_CLUSTER, FEWEST_FEATURES = 12, 3, 10
 LEAST_GAP, LEAST_SHARE = 4.5, 0.1
 """Two clusters are clear if they lie so many of their own SDs apart, and explain this share of all variance."""
 
 
-def sample_clusters(genes: Any, mirnas: Any = None, *, covariates: pd.DataFrame | pd.Series | None = None) -> pd.Series:
+def sample_clusters(
+    genes: Any,
+    mirnas: Any = None,
+    *,
+    covariates: pd.DataFrame | pd.Series | None = None,
+    blocks: pd.Series | None = None,
+) -> pd.Series:
     """Name each sample's cluster, the largest first: "cluster 1" for all, if there are no clear ones.
 
-    `covariates` are regressed out first, so only clusters that they do not explain are found.
-    Pass the result to an analysis as a covariate.
+    `covariates` are regressed out first, so only clusters that they do not explain are found. Where `blocks` name the
+    patients, a cluster needs several patients. Pass the result to an analysis as a covariate.
     """
     tables = [as_table(genes), *([] if mirnas is None else [as_table(mirnas, "miRNAs")])]
     samples = shared_samples(tables[0].index, tables[-1].index, ("genes", "miRNAs"))
     basis = orthonormal(covariate_terms(covariates, samples))[0]
     values = np.hstack([regress_out(some_features(table).loc[samples], basis) for table in tables])
-    found = _clusters(values, np.argsort(samples.astype(str)))
+    patients = as_names(samples if blocks is None else pd.Index(annotation(blocks, samples, "blocks").iloc[:, 0]))
+    found = _clusters(values, patients, np.argsort(as_names(samples)))
     labels = np.empty(len(samples), dtype=object)
     for number, rows in enumerate(sorted(found, key=lambda rows: (-len(rows), str(samples[rows[0]]))), 1):
         labels[rows] = f"cluster {number}"
     return pd.Series(labels, samples, name="cluster")
 
 
-def _clusters(values: np.ndarray, rows: np.ndarray) -> list[np.ndarray]:
-    side = _clearest_split(values[rows])
-    return [rows] if side is None else _clusters(values, rows[side]) + _clusters(values, rows[~side])
+def _clusters(values: np.ndarray, patients: np.ndarray, rows: np.ndarray) -> list[np.ndarray]:
+    side = _clearest_split(values[rows], len(set(patients[rows])))
+    if side is None or min(len(set(patients[rows[own]])) for own in (side, ~side)) < SMALLEST_CLUSTER:
+        return [rows]
+    return _clusters(values, patients, rows[side]) + _clusters(values, patients, rows[~side])
 
 
-def _clearest_split(values: np.ndarray) -> np.ndarray | None:
+def _clearest_split(values: np.ndarray, n_patients: int) -> np.ndarray | None:
     values = values[:, np.ptp(values, axis=0) > 0]
-    if len(values) < FEWEST_SAMPLES or values.shape[1] < FEWEST_FEATURES:
+    if n_patients < FEWEST_SAMPLES or values.shape[1] < FEWEST_FEATURES:
         return None
     values = unit(values)
     # More components than this would let any cloud be cut cleanly.
-    components = np.linalg.eigh(values @ values.T)[1][:, ::-1][:, : np.clip(len(values) // 15, 1, 5)]
+    components = np.linalg.eigh(values @ values.T)[1][:, ::-1][:, : np.clip(n_patients // 15, 1, 5)]
     starts = [own > np.quantile(own, share) for own in components.T[:2] for share in (0.1, 0.5, 0.9)]
     splits = [_refined(components, side) for side in starts]
     clear = [(gap, side) for gap, side in splits if gap >= LEAST_GAP and _explained(values, side) >= LEAST_SHARE]

@@ -22,8 +22,12 @@ def some_features(table: pd.DataFrame, n: int = 2000) -> pd.DataFrame:
     """Enough columns to compare samples by. They follow a hash of the names, so their order does not matter."""
     if table.shape[1] <= n:
         return table
-    hashes = pd.util.hash_array(table.columns.astype(str).to_numpy(dtype=object))
+    hashes = pd.util.hash_array(as_names(table.columns))
     return table.iloc[:, np.argsort(hashes)[:n]]
+
+
+def as_names(labels: pd.Index) -> np.ndarray:
+    return np.array([str(label) for label in labels], dtype=object)
 
 
 def centred(values: np.ndarray) -> np.ndarray:

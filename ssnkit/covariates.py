@@ -11,7 +11,8 @@ from ssnkit.errors import InputError, examples, warn
 
 MOST_CODES = 12
 CODED = re.compile(
-    r"(?i)batch|(plate|run|lane|flowcell|chip|slide|pool|site|centre|center|cluster|patient|subject|donor)(.?id)?$"
+    r"(?i)([a-z]+[-_ .])?([a-z]*batch|plate|run|lane|flowcell|chip|slide|pool|site|cent(re|er)|cluster|patient|subject"
+    r"|donor)[-_ .]?(id|no|number|\d*)"
 )
 """Names of columns whose whole numbers are codes, however many there are."""
 
@@ -40,7 +41,7 @@ def is_categorical(column: pd.Series) -> bool:
     if not is_continuous(column):
         return True
     known = column.dropna()
-    few = known.nunique() <= MOST_CODES or CODED.search(str(column.name)) is not None
+    few = known.nunique() <= MOST_CODES or CODED.fullmatch(str(column.name)) is not None
     return few and 2 * known.nunique() <= len(known) and bool((known % 1 == 0).all())
 
 

@@ -4,7 +4,7 @@ import numpy as np
 import pandas as pd
 from scipy import special
 
-from ssnkit.columns import centred, lengths, residuals
+from ssnkit.columns import as_names, centred, lengths, residuals
 
 GROSS_MISFIT = 0.15
 """Beyond this, a few values carry the fit. Log-normal values are at about 0.35, and logged expression below 0.1."""
@@ -29,7 +29,7 @@ def _blom(ranks: np.ndarray, n: int) -> np.ndarray:
 
 def tie_breaks(table: pd.DataFrame, seed: int) -> np.ndarray:
     """Random numbers that follow from the labels, so that the order of samples and genes does not matter."""
-    rows, columns = (pd.util.hash_array(axis.astype(str).to_numpy(dtype=object)) for axis in table.axes)
+    rows, columns = (pd.util.hash_array(as_names(axis)) for axis in table.axes)
     mixed = rows[:, None] * np.uint64(2 * seed + 3) + columns
     return pd.util.hash_array(mixed.ravel()).reshape(mixed.shape)
 

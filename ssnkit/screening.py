@@ -13,7 +13,7 @@ from ssnkit.checks import as_table
 from ssnkit.columns import some_features
 from ssnkit.covariates import is_categorical
 from ssnkit.errors import InputError, examples, warn
-from ssnkit.reads import library_sizes
+from ssnkit.reads import counts_of
 
 FEWEST_FEATURES, FEWEST_SAMPLES = 10, 8
 NEIGHBOURS = 5
@@ -30,25 +30,25 @@ LEAST_DEPTH = 1 / 20
 Labels: TypeAlias = pd.DataFrame | pd.Series | None
 
 
-def outliers(genes: Any, *, groups: Labels = None) -> pd.Series:
+def outliers(genes: Any, *, groups: Labels = None, blocks: pd.Series | None = None) -> pd.Series:
     """Return the gross outliers, worst first, each with its distance from its neighbours (1 is typical).
 
-    They are found without labels. `groups`, one or more columns of the sample table, can only spare a sample:
-    one that is typical of its own group is no outlier, however unusual that group is.
+    They are found without labels. `groups`, one or more columns of the sample table, can only spare samples: a group
+    that is unusual as a whole sets its own standard. A patient's other samples, named by `blocks`, are no neighbours.
     """
-    return _Distances(as_table(genes)).outliers(groups)
+    return _Distances(as_table(genes), blocks).outliers(groups)
 
 
 def screen(
     tables: Sequence[pd.DataFrame], *, groups: Labels = None, blocks: pd.Series | None = None, keep: bool = False
 ) -> pd.Index:
     """Refuse copies of a sample, and return the outliers of any table that are to be left out: none, with `keep`."""
-    found = tables[0].index[:0]
+    found = np.zeros(len(tables[0]), dtype=bool)
     for table in tables:
-        distances = _Distances(table)
-        distances.refuse_copies(blocks)
-        found = found.append(distances.outliers(groups).index).unique()
-    return found[:0] if keep else found
+        distances = _Distances(table, blocks)
+        distances.refuse_copies()
+        found |= table.index.isin(distances.outliers(groups).index)
+    return tables[0].index[found & (not keep)]
 
 
 def warn_left_out(names: pd.Index) -> None:
@@ -57,43 +57,37 @@ def warn_left_out(names: pd.Index) -> None:
 
 
 class _Distances:
-    def __init__(self, table: pd.DataFrame) -> None:
-        self.samples, self.libraries = table.index, library_sizes(table)
-        self.values = some_features(table).to_numpy()
+    def __init__(self, table: pd.DataFrame, blocks: pd.Series | None) -> None:
+        self.samples, table = table.index, some_features(table)
+        self.values = table.to_numpy()
+        self.depths = None if (found := counts_of(table)) is None else found[1]
+        self.codes = np.arange(len(table)) if blocks is None else pd.factorize(blocks.loc[self.samples])[0]
         scores = _robust_scores(self.values)
-        self.n_features = scores.shape[1]
-        self.usable = self.n_features >= FEWEST_FEATURES and len(table) >= FEWEST_SAMPLES
-        self.between = _distances(scores)
+        self.usable = scores.shape[1] >= FEWEST_FEATURES and len(table) >= FEWEST_SAMPLES
+        self.noise = 1 / np.sqrt(max(scores.shape[1], 1))
+        self.between = self._distances(scores)
 
     def outliers(self, groups: Labels) -> pd.Series:
         if not self.usable:
             return pd.Series(index=self.samples[:0], dtype=float, name="distance")
-        distance = pd.Series(_remoteness(self.between, len(self.samples) // 10), self.samples, name="distance")
-        failed = self._failed(np.arange(len(self.samples)))
-        for rows in _large_groups(groups, self.samples):
-            if failed[rows].any():
-                failed[rows] &= self._failed(rows)
-        return distance[failed].sort_values(ascending=False, kind="stable")
+        members = _large_groups(groups, self.samples)
+        distance = _against_typical(_reach(self.between, len(self.samples) // 10), members)
+        failed = distance > REMOTE + 3 * self.noise
+        # A few samples that stray the same way do harm sooner than one alone.
+        reach = _reach(self.between, NEIGHBOURS)
+        apart = _against_typical(reach, members) > APART + 3 * self.noise
+        failed |= apart & (self.between[:, apart] < 0.75 * reach[:, None]).any(axis=1)
+        if self.depths is not None:
+            failed |= _against_typical(1 / self.depths, members) > 1 / LEAST_DEPTH
+        return pd.Series(distance, self.samples, name="distance")[failed].sort_values(ascending=False, kind="stable")
 
-    def _failed(self, rows: np.ndarray) -> np.ndarray:
-        between, noise = self.between[np.ix_(rows, rows)], 3 / np.sqrt(self.n_features)
-        failed = (_remoteness(between, len(rows) // 10) > REMOTE + noise) | _in_knot(between, APART + noise)
-        if self.libraries is not None:
-            sizes = self.libraries[0][rows]
-            failed |= sizes < LEAST_DEPTH * np.median(sizes)
-        return failed
-
-    def refuse_copies(self, blocks: pd.Series | None) -> None:
+    def refuse_copies(self) -> None:
         """Copies within a block do no harm. Outliers are passed over, as capped scores make them look alike."""
-        if not self.usable:
+        if not self.usable or not (close := self._close(self.between)).any():
             return
-        close = self._close(self.between)
-        if close.any():  # skewed values crowd together at one end, and their ranks do not
-            close &= self._close(_distances(pd.DataFrame(self.values).rank().to_numpy()))
-            close[self.samples.isin(self.outliers(None).index)] = False
-        if blocks is not None:
-            codes = pd.factorize(blocks.loc[self.samples])[0]
-            close &= codes[:, None] != codes
+        # Skewed values crowd together at one end, and their ranks do not.
+        close &= self._close(self._distances(pd.DataFrame(self.values).rank().to_numpy()))
+        close[self.samples.isin(self.outliers(None).index)] = False
         if pairs := [f"{self.samples[a]} and {self.samples[b]}" for a, b in np.argwhere(close)]:
             raise InputError(
                 f"Some samples have the same values, or nearly so: {examples(pairs)}. A sample that counts twice "
@@ -102,15 +96,19 @@ class _Distances:
             )
 
     def _close(self, between: np.ndarray) -> np.ndarray:
-        usual = _reach(between, NEIGHBOURS)
-        limit = max(0.02, 0.35 - 1.5 / np.sqrt(self.n_features))
-        return np.triu(between <= limit * np.minimum.outer(usual, usual) + 1e-4, k=1)
+        reach = _reach(between, NEIGHBOURS)
+        limit = max(0.02, 0.35 - 1.5 * self.noise)
+        return np.triu(between <= limit * np.minimum.outer(reach, reach) + 1e-4, k=1)
 
-
-def _distances(rows: np.ndarray) -> np.ndarray:
-    products = rows @ rows.T
-    squares = products.diagonal()
-    return np.sqrt(np.maximum(squares[:, None] + squares - 2 * products, 0))
+    def _distances(self, rows: np.ndarray) -> np.ndarray:
+        """A sample is infinitely far from itself and its own block, unless that is too large to be a patient."""
+        products = rows @ rows.T
+        squares = products.diagonal()
+        between = np.sqrt(np.maximum(squares[:, None] + squares - 2 * products, 0))
+        own = self.codes[:, None] == self.codes
+        between[own & (own.mean(axis=1) <= 0.25)] = np.inf
+        np.fill_diagonal(between, np.inf)
+        return between
 
 
 def _robust_scores(values: np.ndarray) -> np.ndarray:
@@ -128,20 +126,18 @@ def _robust_scores(values: np.ndarray) -> np.ndarray:
 
 def _reach(between: np.ndarray, count: int) -> np.ndarray:
     """How far each sample must reach to find so many neighbours."""
-    count = min(max(count, NEIGHBOURS), len(between) // 2)
-    return np.partition(between, count, axis=1)[:, count]
+    place = min(max(count, NEIGHBOURS), len(between) // 2) - 1
+    return np.partition(between, place, axis=1)[:, place]
 
 
-def _remoteness(between: np.ndarray, count: int) -> np.ndarray:
-    reach = _reach(between, count)
-    return reach / (np.median(reach) or np.inf)
-
-
-def _in_knot(between: np.ndarray, limit: float) -> np.ndarray:
-    """A few samples that stray the same way do harm sooner than one alone."""
-    apart = _remoteness(between, NEIGHBOURS) > limit
-    near = between < 0.75 * _reach(between, NEIGHBOURS)[:, None]
-    return apart & (near[:, apart].sum(axis=1) > 1)
+def _against_typical(values: np.ndarray, groups: list[np.ndarray]) -> np.ndarray:
+    """Divide by the cohort's median; or by a group's own, where that is clearly larger."""
+    middle = np.median(values) or np.inf
+    typical = np.full(len(values), middle)
+    for rows in groups:
+        if (own := np.quantile(values[rows], 0.5, method="lower")) > APART * middle:
+            typical[rows] = np.maximum(typical[rows], own)
+    return values / typical
 
 
 def _large_groups(groups: Labels, samples: pd.Index) -> list[np.ndarray]:

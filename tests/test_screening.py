@@ -43,6 +43,21 @@ def test_a_small_unusual_group_is_spared_but_not_its_own_outlier():
     assert list(ssnkit.outliers(genes, groups=groups).index) == ["S001"]
 
 
+@pytest.mark.parametrize("in_a, in_b", [(7, 5), (11, 9), (6, 0)])
+def test_labels_do_not_choose_among_samples_that_stray_together(in_a, in_b):
+    rng, groups = np.random.default_rng(0), pd.Series(np.repeat(["A", "B"], 60))
+    genes = pd.DataFrame(rng.normal(size=(120, 150)))
+    genes.iloc[np.r_[:in_a, 60 : 60 + in_b]] += rng.normal(0, 4, 150)
+    assert set(ssnkit.outliers(genes, groups=groups).index) == set(ssnkit.outliers(genes).index)
+
+
+def test_patients_are_neither_outliers_nor_clusters():
+    rng, patients = np.random.default_rng(0), pd.Series(np.repeat(range(16), np.tile([8, 8, 8, 3, 8, 2, 8, 4], 2)))
+    genes = pd.DataFrame(1.5 * rng.normal(size=(16, 300))[patients] + rng.normal(size=(98, 300)))
+    assert ssnkit.outliers(genes, blocks=patients).empty
+    assert ssnkit.sample_clusters(genes, blocks=patients).nunique() == 1
+
+
 def test_a_library_with_few_reads_has_failed_whatever_it_looks_like(cohort):
     depths = np.r_[0.02, np.ones(69)][:, None]
     counts = pd.DataFrame(np.random.default_rng(0).poisson(100 * 2**cohort.genes * depths), *cohort.genes.axes)

@@ -5,4 +5,5 @@ cohort: osteosarcoma
 group: mets
 contrast: [yes, no]
 n_genes: null
+adjust_clusters: false  # as in the study of 500 genes
 focus: [STAT1, BGLAP]

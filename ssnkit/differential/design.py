@@ -139,6 +139,10 @@ def make_design(
     return design
 
 
+def members_of(codes: np.ndarray) -> list[np.ndarray]:
+    return [np.flatnonzero(codes == code) for code in np.unique(codes)]
+
+
 def is_trend(outcome: pd.Series) -> bool:
     return is_continuous(outcome) and outcome.nunique() > MOST_GROUPS
 

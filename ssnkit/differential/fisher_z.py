@@ -5,6 +5,7 @@ a correlation no longer depends on its size: z(r) + z′(r)·(e − mean e), wit
 
 Ranks weaken a correlation, the more so in a small group; c = 0.4·ln(n)/n undoes that on average (fitted by
 simulation, for n from 6 to 300). λ = 1 − 1/(smallest n), as n ranks cannot resolve correlations closer to 1.
+Both corrections fade as far as the values have kept their own spacing, which a group's `normality` says.
 """
 
 from dataclasses import dataclass

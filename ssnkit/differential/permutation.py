@@ -14,10 +14,11 @@ from ssnkit.differential.edge_model import EdgeData, EdgeModel, rewiring_model
 from ssnkit.differential.edges import EdgeTest
 from ssnkit.differential.rewiring import Rewiring
 from ssnkit.differential.scores import PermutationResult, share_reaching
-from ssnkit.errors import InputError
+from ssnkit.differential.units import matched_samples
+from ssnkit.errors import InputError, quietly
 from ssnkit.kernels import kernel
 from ssnkit.networks.base import SampleNetworks
-from ssnkit.networks.layout import Layout, Pairs, Tile
+from ssnkit.networks.layout import Layout, Listed, Pairs, Tile
 
 WORK_BUDGET = 3e11
 """By default, permutations x edges x (samples + 100), and any refits, stay below this: 30 s or so on two cores."""
@@ -64,6 +65,12 @@ def permutation_test(
     design = {"contrast": contrast, "covariates": covariates, "blocks": blocks}
     test = EdgeTest(nets, outcome, design, method, seed, keep_outliers, executor=executor, progress=progress)
     edges, layout = test.best(top, level), nets.layout
+    f = (edges.t**2 if "t" in edges else edges.F).to_numpy()
+    # Patients can change places only if they are measured alike.
+    if test.rewiring and len(matched := matched_samples(test.design)) < len(test.design.samples):
+        test = quietly(EdgeTest, nets, outcome.loc[matched], design, method, seed, True, executor=executor)
+        test.best(1, level)  # counts the edges' statistics
+        f = test.model.statistic(*test.data.moments(Listed(*layout.find(edges))))
     rng = np.random.default_rng(seed)
     orders = [None, *(test.design.shuffle(rng) for _ in range(count))]
     nodes, degrees = _nodes(layout)
@@ -77,7 +84,6 @@ def permutation_test(
         largest[part] = np.maximum(largest[part], own_largest)
         sums[part] += own_sums
         counts += own_counts
-    f = (edges.t**2 if "t" in edges else edges.F).to_numpy()
     edges["p_family"] = share_reaching(f, largest)
     edges["fdr_permutation"] = _permutation_fdr(counts / len(orders), test.counts)[histogram.bins_of(f)]
     scores = pd.DataFrame(sums / degrees, columns=nodes)

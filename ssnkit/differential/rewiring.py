@@ -13,7 +13,7 @@ from ssnkit import normal
 from ssnkit.blocks import slices
 from ssnkit.columns import centred, lengths, residuals, span, unit
 from ssnkit.differential.dependence import excess_variance, margin
-from ssnkit.differential.design import SMALLEST_GROUP, Design, unit_means
+from ssnkit.differential.design import SMALLEST_GROUP, Design, members_of, unit_means
 from ssnkit.differential.edge_model import EdgeData
 from ssnkit.differential.fisher_z import FisherNetworks, Group
 from ssnkit.differential.thinning import thinned
@@ -30,13 +30,13 @@ class Rewiring:
         self.recipe, self.design = recipe, design
         earlier = [] if recipe.covariates is None else [recipe.covariates.loc[design.samples].to_numpy()]
         self.terms = np.hstack([design.gene_terms, design.curves, *earlier])
-        self.members = _members(design.groups[design.units])
+        self.members = members_of(design.groups[design.units])
         self.bases = [self._gene_model(rows) for rows in self.members]
         self.removed = self._removed(design.units, self.members, self.bases)
         self.n_fitted = np.rint(np.bincount(design.groups, (self.removed**2).sum(axis=1)))
         self._require_samples()
         tables = [table if table.index.equals(design.samples) else table.loc[design.samples] for table in recipe.tables]
-        self.strata = _members(design.strata[design.units])
+        self.strata = members_of(design.strata[design.units])
         strata_bases = [self._gene_model(rows) for rows in self.strata]
         counted = [thinned(table, self.strata, strata_bases, seed) for table in tables]
         self.counts_known = all(table is not None for table in counted)
@@ -52,7 +52,7 @@ class Rewiring:
             nets = self._networks(self.recipe.build, self.tables, design.units, self.members)
             return EdgeData(nets, design, excess_variance(self.removed, design) * margin(design, self.n_fitted))
         units = np.argsort(order)[design.units]
-        members = _members(design.groups[units])
+        members = members_of(design.groups[units])
         bases = [self._gene_model(rows) for rows in members]
         tables = [self._regrouped(table, members, bases) for table in self.tables]
         nets = self._networks(self.recipe.in_memory or self.recipe.build, tables, units, members)
@@ -64,7 +64,7 @@ class Rewiring:
         self, build: Callable, tables: list[pd.DataFrame], units: np.ndarray, members: list[np.ndarray]
     ) -> SampleNetworks:
         if not self.design.levels:
-            strata = _members(self.design.strata[units])
+            strata = members_of(self.design.strata[units])
             tables = [_even_spread(table, strata) for table in tables]
         if self.recipe.method != PEARSON:
             rows = np.argsort(units, kind="stable")
@@ -152,7 +152,3 @@ def _even_spread(table: pd.DataFrame, strata: list[np.ndarray]) -> pd.DataFrame:
     for rows in strata:
         values[rows] *= spread * np.sqrt(len(rows)) / np.maximum(lengths(values[rows]), 1e-300)
     return pd.DataFrame(values + table.to_numpy().mean(axis=0), *table.axes)
-
-
-def _members(groups: np.ndarray) -> list[np.ndarray]:
-    return [np.flatnonzero(groups == group) for group in np.unique(groups)]

@@ -8,38 +8,35 @@ import pandas as pd
 
 from ssnkit import reads
 from ssnkit.blocks import slices
-from ssnkit.columns import lengths, residuals
+from ssnkit.columns import as_names, lengths, residuals
 
 
 def thinned(table: pd.DataFrame, strata: list[np.ndarray], bases: list[np.ndarray], seed: int) -> pd.DataFrame | None:
-    """Return log-CPM or counts with the same noise in each stratum of rows; None if the counts are not known.
+    """Return log-CPM with the same noise in each stratum of rows; None if the table's counts are not known.
 
     `bases` hold each stratum's covariates, whose effects are no part of a gene's signal.
     """
-    libraries = reads.library_sizes(table)
-    if libraries is None and not reads.are_counts(table):
+    if (found := reads.counts_of(table)) is None:
         return None
-    sizes, depths = np.ones((2, len(table), 1)) if libraries is None else np.array(libraries)[:, :, None]
+    rivals, depths = rivals_of(found[1], strata), found[1][:, None]
     # Draws follow the names, so that the order of samples and genes does not matter.
-    rows, columns = (np.argsort(axis.astype(str)) for axis in table.axes)
-    rng, given, result = np.random.default_rng([seed, 2]), table.to_numpy(), np.empty(table.shape)
-    rivals = _rival_depths(depths[:, 0], strata)
+    rows, columns = (np.argsort(as_names(axis)) for axis in table.axes)
+    rng, result = np.random.default_rng([seed, 2]), np.empty(table.shape)
     for part in slices(len(columns), 2**20 / len(table)):
-        values = given[:, columns[part]]
-        counts = values if libraries is None else reads.unlogged(values, sizes)
+        counts = found[0][:, columns[part]]
         signals = np.array([_signal(counts[own], depths[own], basis) for own, basis in zip(strata, bases, strict=True)])
         kept = _shares_kept(signals, rivals, depths, strata)
         counts[rows] = rng.binomial(np.rint(counts[rows]).astype(np.int64), kept[rows])
-        result[:, columns[part]] = counts / kept if libraries is None else reads.logged(counts, depths * kept)
+        result[:, columns[part]] = reads.logged(counts, depths * kept)
     return pd.DataFrame(result, table.index, table.columns, copy=False)
 
 
-def _rival_depths(depths: np.ndarray, strata: list[np.ndarray]) -> np.ndarray:
-    """Return strata x samples: the depth that a sample of the same rank has in each stratum."""
-    places = np.empty(len(depths))
+def rivals_of(sizes: np.ndarray, strata: list[np.ndarray]) -> np.ndarray:
+    """Return strata x rows: the size that a row of the same rank has in each stratum."""
+    places = np.empty(len(sizes))
     for rows in strata:
-        places[rows] = (pd.Series(depths[rows]).rank() - 0.5) / len(rows)
-    return np.array([np.quantile(depths[rows], places, method="hazen") for rows in strata])
+        places[rows] = (pd.Series(sizes[rows]).rank() - 0.5) / len(rows)
+    return np.array([np.quantile(sizes[rows], places, method="hazen") for rows in strata])
 
 
 def _signal(counts: np.ndarray, depths: np.ndarray, basis: np.ndarray) -> np.ndarray:

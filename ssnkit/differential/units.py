@@ -3,8 +3,9 @@
 import numpy as np
 import pandas as pd
 
-from ssnkit.columns import lengths, pair_dots
-from ssnkit.differential.design import unit_means
+from ssnkit.columns import as_names, lengths, pair_dots
+from ssnkit.differential.design import Design, members_of, unit_means
+from ssnkit.differential.thinning import rivals_of
 from ssnkit.kernels import kernel
 from ssnkit.networks.base import Recipe, SampleNetworks
 from ssnkit.networks.layout import Layout
@@ -48,6 +49,13 @@ class UnitMeans(SampleNetworks):
 
     def weights(self, a: np.ndarray, b: np.ndarray) -> np.ndarray:
         return self.means @ self.nets.weights(a, b)
+
+
+def matched_samples(design: Design) -> pd.Index:
+    """Return samples such that no group has more of them for each patient than another."""
+    most = np.rint(rivals_of(np.bincount(design.units), members_of(design.strata)).min(axis=0))
+    place = pd.Series(as_names(design.samples).argsort().argsort()).groupby(design.units).rank().to_numpy()
+    return design.samples[place <= most[design.units]]
 
 
 def by_unit(nets: SampleNetworks, units: np.ndarray) -> SampleNetworks:

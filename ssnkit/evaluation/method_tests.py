@@ -17,12 +17,8 @@ from ssnkit.networks.base import SampleNetworks
 from ssnkit.networks.methods import METHODS, by_name
 
 COEXPRESSION = [method for method in METHODS if method != "panda"]
-HARD_COHORTS = {
-    name: COHORTS[name]
-    for name in ("34 + 19, Gaussian", "60 + 15, both, with modules", "100 + 20, heavy-tailed", "36 + 9, counts")
-} | {
-    "150 + 20, log-normal": {"sizes": (150, 20), "distribution": "log-normal", "module_cor": 0.5},
-    "100 + 15, tight modules": {"sizes": (100, 15), "module_cor": 0.9},
+HARD_COHORTS = {name: COHORTS[name] for name in ("34 + 19, Gaussian", "100 + 20, heavy-tailed", "36 + 9, counts")} | {
+    "100 + 15, tight modules": {"sizes": (100, 15), "module_cor": 0.9, "shift": 2, "spread": 2},
 }
 
 

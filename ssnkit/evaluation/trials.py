@@ -20,6 +20,7 @@ def rates(
     scenarios: Mapping[str, dict],
     repeats: int,
     *,
+    least_full: int = 12,
     seed: int = 0,
     executor: Any = None,
     progress: bool = False,
@@ -27,10 +28,10 @@ def rates(
     """Return scenario, test, error, its Monte Carlo `se`, its `repeats`, and power, from trials of each scenario.
 
     A default's error rate needs every repeat. Power and the rival tests do not, so only a quarter of the trials (and
-    at least 25) are told to be `full`.
+    at least `least_full`) are told to be `full`.
     """
     seeds = np.random.SeedSequence(seed).generate_state(len(scenarios) * repeats) // 2**8
-    full = np.tile(np.arange(repeats) < max(repeats // 4, 25), len(scenarios))
+    full = np.tile(np.arange(repeats) < max(repeats // 4, least_full), len(scenarios))
     blocks = list(zip(np.repeat(list(scenarios), repeats).tolist(), seeds.tolist(), full.tolist(), strict=True))
     # Small cohorts spend their time in the interpreter, so threads would only take turns.
     executor = executor or get_reusable_executor(cpu_count())

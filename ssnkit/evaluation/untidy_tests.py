@@ -30,7 +30,8 @@ def untidy_trial(
     genes = _source(rng.choice(sources), n_genes, rng)
 
     def networks(cohort: Untidy) -> SampleNetworks:
-        return by_name(method, cohort.genes, reference=cohort.genes.iloc[: len(cohort.genes) // 2])
+        read = cohort.genes[cohort.genes.any(axis=1)]  # SWEET refuses a library with no read of these genes
+        return by_name(method, read, reference=read.iloc[: len(read) // 2])
 
     null = untidy(genes, seed=seed, **options)
     result = ssnkit.permutation_test(networks(null), null.outcome, n_permutations=19, seed=seed, **null.design)

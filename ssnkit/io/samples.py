@@ -86,9 +86,10 @@ def index_by(cells: pd.DataFrame, key: str, needed: Collection[str] | None = Non
 
 
 def as_numbers(column: pd.Series, decimal: str | None = None) -> pd.Series:
-    """Return a column of text as numbers if that is all it holds. Codes such as 01 stay text."""
+    """Return a column of text as numbers if that is all it holds. Codes such as 01, or of 16 digits, stay text."""
     if not all(
-        isinstance(cell, str) and NUMBER.fullmatch(cell) and not re.match(r"0\d", cell) for cell in column.dropna()
+        isinstance(cell, str) and NUMBER.fullmatch(cell) and not re.match(r"0\d|\d{16,}$", cell)
+        for cell in column.dropna()
     ):
         return column
     numbers = pd.Series(

@@ -39,7 +39,7 @@ def log_cpm(counts: pd.DataFrame, *, min_count: float = 10, min_share: float = 0
         raise InputError(f"These samples have no reads: {examples(sizes.index[sizes == 0])}. Remove them.")
     expressed = _expressed(counts, min_count, min_share)
     table = pd.DataFrame(reads.logged(expressed.to_numpy(), sizes.to_numpy()[:, None]), *expressed.axes)
-    reads.note_library_sizes(table, expressed.to_numpy(), sizes.to_numpy())
+    reads.note_libraries(table, expressed.to_numpy(), sizes.to_numpy())
     return table
 
 

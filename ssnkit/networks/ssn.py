@@ -1,7 +1,8 @@
 """SSN (Liu et al. 2016): what each sample does to the correlations of a reference cohort."""
 
 from collections.abc import Hashable
-from functools import partial
+from dataclasses import dataclass
+from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -38,7 +39,7 @@ class SSN(RankOneNetworks):
         z = (genes.to_numpy() - background.mean(axis=0)) / lengths(centred(background))
         kappa = np.full(len(genes), n / (n + 1))
         layout = Layout(genes.columns, genes.columns, undirected=True)
-        recipe = Recipe("SSN", partial(_adjusted, reference), (genes,))
+        recipe = Recipe("SSN", _Adjusted(reference), (genes,))
         side = Side(z, kappa, unit(background))
         super().__init__(genes.index, layout, recipe, [side], base=0.0, gain=np.ones(len(genes)), kappa=kappa)
 
@@ -48,8 +49,16 @@ class SSN(RankOneNetworks):
         return self.sample(name) * (background.shape[1] - 1) / np.where(spread > 1e-12, spread, np.inf)
 
 
-def _adjusted(reference: pd.DataFrame, genes: pd.DataFrame) -> SSN:
-    """Adjusted samples need a reference that is adjusted alike."""
-    values, reference = genes.to_numpy(), reference[genes.columns]
-    scores = normal_scores(reference.to_numpy(), tie_breaks(reference, 0))
-    return SSN(genes, pd.DataFrame(values.mean(axis=0) + scores * values.std(axis=0), columns=genes.columns))
+@dataclass(frozen=True)
+class _Adjusted:
+    """Builds the networks of adjusted samples, which need a reference that is adjusted alike."""
+
+    reference: pd.DataFrame
+
+    @cached_property
+    def scores(self) -> np.ndarray:
+        return normal_scores(self.reference.to_numpy(), tie_breaks(self.reference, 0))
+
+    def __call__(self, genes: pd.DataFrame) -> SSN:
+        values, scores = genes.to_numpy(), self.scores[:, self.reference.columns.get_indexer(genes.columns)]
+        return SSN(genes, pd.DataFrame(values.mean(axis=0) + scores * values.std(axis=0), columns=genes.columns))

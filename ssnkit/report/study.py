@@ -75,7 +75,7 @@ class Study:
         shown = [(label, readable(value, column=label)) for label, value in numbers.items()]
         _show(_BLOCKS.headline(shown), kind="headline", numbers=shown)
 
-    def account(self, inputs: Any, *, second: bool = False) -> None:
+    def account(self, inputs: Any, *, part: str = "") -> None:
         """Show what was read, matched, transformed, dropped and found, and note the files' hashes for `close`."""
         for name, digest in inputs.files.items():
             name = self._tidy(name)
@@ -84,9 +84,9 @@ class Study:
         _show(tables.plain(inputs.account.map(self._tidy)))
         if (hidden := getattr(inputs, "hidden", None)) is not None:
             for sentence in (*hidden.left_out, *hidden.findings):
-                self.finding("In the second cohort: {text}" if second else "{text}", text=sentence)
+                self.finding("In the {part} cohort: {text}" if part else "{text}", part=part, text=sentence)
             if hidden.clusters is not None:
-                self.save(hidden.clusters, "second_clusters.csv" if second else "clusters.csv")
+                self.save(hidden.clusters, f"{part}_clusters.csv" if part else "clusters.csv")
 
     def outliers(self, names: Collection) -> None:
         """Name any further outliers that a test found among the genes that it was given."""

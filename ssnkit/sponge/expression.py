@@ -37,7 +37,7 @@ class Expression:
 def paired(
     genes: Any, mirnas: Any, covariates: pd.DataFrame | pd.Series | None = None, *, keep_outliers: bool | None = None
 ) -> Expression:
-    """Match and adjust the tables. The samples are screened only for a test, which says whether to `keep_outliers`."""
+    """Match and adjust the tables. With `keep_outliers=None`, the samples are not screened at all."""
     genes, mirnas = as_table(genes), as_table(mirnas, "miRNAs")
     samples = given = shared_samples(genes.index, mirnas.index, ("genes", "miRNAs"))
     if keep_outliers is not None:

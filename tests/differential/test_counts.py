@@ -65,10 +65,18 @@ def test_library_sizes_survive_selection_and_saving_but_not_scaling(tmp_path):
     counts = counted().rename(columns=str)
     io.log_cpm(counts).to_parquet(tmp_path / "genes.parquet")
     genes = ssnkit.most_variable(pd.read_parquet(tmp_path / "genes.parquet").iloc[::-2], 5)
-    sizes = reads.library_sizes(genes)[0][:, None]
-    assert_allclose(reads.unlogged(genes.to_numpy(), sizes), counts.loc[genes.index, genes.columns], atol=1e-6)
-    assert reads.library_sizes(genes - genes.mean()) is None and reads.library_sizes(genes.rename("x{}".format)) is None
+    assert_allclose(reads.counts_of(genes)[0], counts.loc[genes.index, genes.columns], atol=1e-6)
+    for changed in (genes - genes.mean(), genes * np.log(2), genes.rename("x{}".format)):
+        assert reads.counts_of(changed) is None
 
 
 def test_rounded_logarithms_are_not_counts(random_table):
-    assert reads.are_counts(counted()) and not reads.are_counts((random_table(40, 20) + 30).round())
+    assert reads.counts_of(counted()) is not None and reads.counts_of((random_table(40, 20) + 30).round()) is None
+
+
+def test_raw_counts_may_vary_more_in_depth_in_one_group():
+    rng = np.random.default_rng(0)
+    depths = rng.lognormal(sigma=np.repeat([0.1, 0.5], N))[:, None]
+    samples = pd.MultiIndex.from_arrays([GROUPS, range(2 * N)])
+    counts = pd.DataFrame(rng.poisson(depths * rng.lognormal(4, 1, 100) * rng.gamma(10, 0.1, (2 * N, 100))), samples)
+    assert len(called(counts, GROUPS.set_axis(samples))) == 0

@@ -78,7 +78,7 @@ def test_a_constant_covariate_is_passed_over(value, from_r):
 
 @pytest.mark.parametrize(
     "name, codes, n_columns",
-    [("lot", [1, 2, 3], 2), ("lot", [0.5, 1, 2], 1), ("age", range(40, 56), 1), ("Batch ID", range(40, 56), 15)],
+    [("lot", [1, 2, 3], 2), ("lot", [0.5, 1, 2], 1), ("parasite", range(40, 56), 1), ("Batch ID", range(40, 56), 15)],
 )
 def test_whole_numbers_that_are_codes_are_categories(name, codes, n_columns):
     assert model_columns(pd.Series(np.resize(codes, 48), name=name)).shape[1] == n_columns

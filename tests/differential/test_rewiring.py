@@ -43,7 +43,7 @@ def test_for_normal_genes_the_test_is_close_to_fishers(cohort):
 
 def test_no_shift_or_scale_within_a_group_matters_and_a_monotone_change_hardly_does(cohort):
     changed, expected = cohort.genes.copy(), all_edges(cohort.genes, cohort.samples.group).t
-    changed.iloc[40:] = 3 * changed.iloc[40:] - 7
+    changed.iloc[40:] = 3 * changed.iloc[40:] - 20
     assert_allclose(all_edges(changed, cohort.samples.group).t, expected)
     changed.iloc[40:] = np.exp(changed.iloc[40:])
     assert np.corrcoef(all_edges(changed, cohort.samples.group).t, expected)[0, 1] > 0.95
@@ -94,7 +94,8 @@ def test_expression_that_follows_a_skewed_outcome_is_not_rewiring():
     rng = np.random.default_rng(0)
     genes, dose = pd.DataFrame(rng.normal(size=(200, 30))), pd.Series(rng.lognormal(size=200))
     shifted = genes + np.outer(dose, rng.normal(size=30))
-    assert_allclose(*(ssnkit.differential_edges(ssnkit.lioness(table), dose).t for table in (genes, shifted)))
+    found = (ssnkit.differential_edges(ssnkit.lioness(table), dose, keep_outliers=True) for table in (genes, shifted))
+    assert_allclose(*(edges.t for edges in found))
 
 
 def test_numbered_groups_are_not_taken_for_a_trend(cohort):

@@ -56,6 +56,14 @@ def test_permutations_move_whole_patients(repeated):
     assert list(np.diff(first.starts)) == list(patients.value_counts().sort_index().iloc[order[:22]])
 
 
+@pytest.mark.parametrize("build", [ssnkit.lioness, ssnkit.sweet])
+def test_one_group_may_have_more_samples_of_each_patient(build):
+    patients = pd.Series(np.repeat(range(24), [6] * 12 + [1] * 12))
+    groups, options = (patients < 12).map({True: "A", False: "B"}), {"blocks": patients, "n_permutations": 19, **AB}
+    tables = (pd.DataFrame(np.random.default_rng(seed).normal(size=(84, 60))) for seed in range(25))
+    assert np.mean([ssnkit.permutation_test(build(t), groups, **options).p_network for t in tables]) > 0.35
+
+
 def test_unmatched_samples_are_compared_with_each_other():
     cohort = datasets.simulate_rewiring(sizes=(40, 40), n_genes=20, n_pairs=2)
     patients = cohort.genes.index.to_series().replace("S80", "S01")

@@ -13,7 +13,7 @@ from ssnkit.evaluation import cerna_tests, edge_tests, method_tests, nuisances, 
 
 def measure(trial, scenarios, repeats, level=0.05):
     with ThreadPoolExecutor(1) as pool:
-        table = trials.rates(trial, scenarios, repeats, executor=pool)
+        table = trials.rates(trial, scenarios, repeats, least_full=repeats, executor=pool)
     return table.assign(holds=trials.holds(table, level)).set_index(["test", "scenario"]).sort_index()
 
 
@@ -62,7 +62,7 @@ def test_hidden_tissues_and_failed_libraries_do_no_harm_to_cerna_edges():
 
 
 def test_other_methods_hold_with_a_small_group():
-    scenario = method_tests.HARD_COHORTS["60 + 15, both, with modules"] | {"methods": ("bonobo", "mscor")}
+    scenario = edge_tests.COHORTS["60 + 15, both, with modules"] | {"methods": ("bonobo", "mscor")}
     assert measure(method_tests.method_trial, {"hard": scenario}, 20).holds.all()
 
 

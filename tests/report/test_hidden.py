@@ -108,6 +108,16 @@ def test_clusters_that_are_the_groups_or_are_shared_evenly_change_nothing(rows, 
     assert load(lioness, tables | {"genes": genes}).hidden.covariates is None
 
 
+def test_clusters_are_adjusted_for_where_chance_has_shared_them_unevenly(load, tables):
+    genes = shifted(tables["genes"], np.r_[:9, 40:44])
+    assert "adjusts for them" in load(lioness, tables | {"genes": genes}).hidden.findings[0]
+
+
+def test_codes_too_long_for_a_float_stay_apart(load, tables):
+    samples = pd.DataFrame({"group": [10**17 + 1, 10**17 + 2] * 40}, tables["genes"].index)
+    assert load(lioness, tables | {"samples": samples}).cohort.samples.group.nunique() == 2
+
+
 def test_sweet_weighs_samples_by_all_genes(load, tables):
     genes, parameters = tables["genes"].assign(FLAT=1.5), lioness.Model(method="sweet", n_genes=5)
     found = load(lioness, tables | {"genes": genes})

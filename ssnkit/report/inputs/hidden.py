@@ -4,12 +4,11 @@ from dataclasses import dataclass, field
 from typing import Any
 
 import pandas as pd
-from scipy.stats import chi2_contingency
 
 from ssnkit.clusters import sample_clusters
 from ssnkit.covariates import is_categorical
-from ssnkit.differential.design import is_trend
-from ssnkit.errors import examples, quietly
+from ssnkit.differential.design import SMALLEST_GROUP, is_trend
+from ssnkit.errors import InputError, examples, quietly
 from ssnkit.io.labels import match_labels
 from ssnkit.io.matching import patients_of
 from ssnkit.io.notes import count
@@ -19,6 +18,8 @@ from ssnkit.screening import screen
 
 PAIRED_SHARE = 2 / 3
 """A paired test passes over unmatched samples, so it is chosen only if this share of the samples is matched."""
+EVEN = 1.2
+"""A cluster is shared evenly if its share of one group is at most this many times its share of another."""
 
 
 @dataclass
@@ -45,14 +46,16 @@ def inspect(parameters: Any, tables: list[pd.DataFrame], sheet: pd.DataFrame) ->
     if isinstance(parameters, CernaInputs):
         types = parameters.keep.get("sample_type")
         pooled = isinstance(types, list) and len(types) > 1 and "sample_type" not in named  # on purpose
-        if (clusters := None if pooled else _clusters(hidden, parameters, tables)) is not None:
-            _adjust(hidden, clusters, clusters.to_frame("(cluster)"))
+        if (clusters := None if pooled else _clusters(hidden, parameters, tables, patients)) is not None:
+            hidden.covariates = pd.concat([hidden.covariates, clusters.rename("(cluster)")], axis=1)
         _one_sample_each(hidden, sheet, patients)
+        if clusters is not None:
+            _say_adjusted(hidden, clusters.loc[hidden.samples])
     elif group:
         outcome = _compared(sheet[group].loc[hidden.samples], parameters.contrast)
-        if (clusters := _clusters(hidden, parameters, tables)) is not None and _uneven(clusters, outcome):
-            _adjust(hidden, clusters, _within_groups(clusters, outcome))
         hidden.blocks = patients if asked else _as_blocks(hidden, patients, outcome)
+        if (clusters := _clusters(hidden, parameters, tables, patients)) is not None:
+            _adjust_within_groups(hidden, clusters.loc[outcome.index], outcome)
     return hidden
 
 
@@ -114,22 +117,24 @@ def _one_sample_each(hidden: Hidden, sheet: pd.DataFrame, patients: pd.Series | 
         )
 
 
-def _clusters(hidden: Hidden, parameters: Any, tables: list[pd.DataFrame]) -> pd.Series | None:
-    if not getattr(parameters, "adjust_clusters", False):
-        return None
-    clusters = quietly(sample_clusters, *(table.loc[hidden.samples] for table in tables), covariates=hidden.covariates)
-    return clusters if clusters.nunique() > 1 else None
+def _clusters(hidden: Hidden, parameters: Any, tables: list[pd.DataFrame], patients: Any) -> pd.Series | None:
+    kept = [table.loc[hidden.samples] for table in tables]
+    clusters = quietly(sample_clusters, *kept, covariates=hidden.covariates, blocks=patients)
+    if clusters.nunique() > 1 and not parameters.adjust_clusters:
+        hidden.findings.append(f"{_in_words(clusters)} They are pooled, since adjust_clusters is false.")
+    return clusters if clusters.nunique() > 1 and parameters.adjust_clusters else None
 
 
-def _adjust(hidden: Hidden, clusters: pd.Series, columns: pd.DataFrame) -> None:
-    if columns.empty:  # the clusters are the groups
-        return
-    sizes = [f"{size:,}" for size in clusters.value_counts()]
-    hidden.clusters, hidden.covariates = clusters, pd.concat([hidden.covariates, columns], axis=1)
+def _in_words(clusters: pd.Series) -> str:
+    *first, last = (f"{size:,}" for size in clusters.value_counts())
+    return f"The samples fall into clear clusters (of {', '.join(first)} and {last}), as tissues or batches do."
+
+
+def _say_adjusted(hidden: Hidden, clusters: pd.Series) -> None:
+    hidden.clusters = clusters
     hidden.findings.append(
-        f"The samples fall into clear clusters (of {', '.join(sizes[:-1])} and {sizes[-1]}), as tissues or batches do. "
-        "Pooling them would give false edges, so the analysis adjusts for them. If you know what they are, "
-        "name that column in covariates; adjust_clusters: false pools them."
+        f"{_in_words(clusters)} Pooling them can give false edges, so the analysis adjusts for them. If you know what "
+        "they are, name that column in covariates. adjust_clusters: false turns this off."
     )
 
 
@@ -140,17 +145,24 @@ def _compared(column: pd.Series, contrast: list | None) -> pd.Series:
     return as_text(column)[lambda labels: labels.isin(match_labels(contrast, labels))]
 
 
-def _uneven(clusters: pd.Series, outcome: pd.Series) -> bool:
-    """Clusters that the groups share evenly make no difference between them."""
-    counts = pd.crosstab(clusters, pd.qcut(outcome, 3, duplicates="drop") if is_trend(outcome) else outcome)
-    return chi2_contingency(counts, correction=False).pvalue < 0.05
-
-
-def _within_groups(clusters: pd.Series, outcome: pd.Series) -> pd.DataFrame:
-    """Indicators that are centred within each group, so that they take nothing from the groups' own difference."""
+def _adjust_within_groups(hidden: Hidden, clusters: pd.Series, outcome: pd.Series) -> None:
+    """Add indicators that are centred within each group, so that they take nothing from the groups' own difference."""
     columns = {}
     for group, own in clusters.groupby(outcome * 0 if is_trend(outcome) else outcome):
+        size = len(own) if hidden.blocks is None else hidden.blocks.loc[own.index].nunique()
+        if size >= SMALLEST_GROUP > size - own.nunique() + 1:
+            raise InputError(
+                f"{_in_words(clusters)} Pooling them can give false edges, and the group {group} is too small to "
+                "adjust for them. Choose samples of one kind with keep, or set adjust_clusters: false."
+            )
         for cluster in own.value_counts().index[1:]:
             member = own == cluster
-            columns[f"({cluster} in {group})"] = (member - member.mean()).reindex(clusters.index, fill_value=0.0)
-    return pd.DataFrame(columns)
+            columns[f"({cluster} in {group})"] = (member - member.mean()).reindex(hidden.samples, fill_value=0.0)
+    if not columns:  # the clusters are the groups
+        return
+    shares = pd.crosstab(clusters, outcome, normalize="columns")
+    if not is_trend(outcome) and (shares.max(axis=1) <= EVEN * shares.min(axis=1)).all():
+        hidden.findings.append(f"{_in_words(clusters)} The groups share them evenly, so they are not adjusted for.")
+        return
+    hidden.covariates = pd.concat([hidden.covariates, pd.DataFrame(columns)], axis=1)
+    _say_adjusted(hidden, clusters)
