@@ -67,9 +67,8 @@ class FisherNetworks(SampleNetworks):
         return weights.T
 
     def moments(self, tile: Tile, basis: np.ndarray, blocks: Any = None) -> tuple[np.ndarray, np.ndarray]:
-        if not all(
-            isinstance(part, RankOneNetworks) and part.suits_products(tile, basis, blocks) for part in self.parts
-        ):
+        closed_form = all(isinstance(part, RankOneNetworks) for part in self.parts)
+        if not (closed_form and all(part.suits_products(tile, basis, blocks) for part in self.parts)):
             return super().moments(tile, basis, blocks)
         assert isinstance(tile, Rectangle)
         sums = squares = None

@@ -78,8 +78,8 @@ class Rewiring:
         if ranked:  # ranks have no long tail, so a covariate's long tail would flatten their slope
             terms[:, :measured] = normal.rank_scores(terms[:, :measured])
         codes = self.design.block_codes[self.design.units[rows]]
-        blocks = np.unique(codes)
-        if 1 < len(blocks) <= len(rows) / 3:
+        blocks, sizes = np.unique(codes, return_counts=True)
+        if len(blocks) > 1 and np.quantile(sizes, 0.5, method="lower") >= 3:
             terms = np.hstack([terms, codes[:, None] == blocks])
         return span(terms)
 
@@ -110,8 +110,8 @@ class Rewiring:
         """Return the table made normal, and for each group the share of its values' own spacing that was kept."""
         values = table.to_numpy()
         silent = np.any([np.ptp(values[rows], axis=0) == 0 for rows in self.members], axis=0)
-        if silent.any():
-            warn(f"Constant within a group, so their edges count as unchanged: {examples(table.columns[silent])}.")
+        if names := examples(table.columns[silent]):
+            warn(f"Constant within a group, or hardly read there, so their edges count as unchanged: {names}.")
         result, shares = np.empty(table.shape, order="F"), []
         for rows, basis in zip(self.members, self.bases, strict=True):
             parts = slices(table.shape[1], 2**20 / len(table))  # bounds the memory that sorting takes

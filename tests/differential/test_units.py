@@ -71,6 +71,15 @@ def test_unmatched_samples_are_compared_with_each_other():
     assert edges.attrs["n_called"] == 2
 
 
+def test_a_few_pairs_among_many_unmatched_samples_are_not_regressed_away():
+    cohort = datasets.simulate_rewiring(sizes=(150, 30), n_genes=40, n_pairs=2, cor=0.8)
+    patients = pd.Series(np.r_[:150, :30], cohort.genes.index)
+    test = EdgeTest(ssnkit.lioness(cohort.genes), cohort.samples.group, {**AB, "blocks": patients}, "rewiring", 0)
+    edges = test.best(780, 0.05)
+    assert list(test.rewiring.n_fitted) == [1, 1] and (edges.p_adj[:2] < 0.05).all()
+    assert (edges.t[2:] ** 2).mean() == pytest.approx(1, abs=0.15)
+
+
 def test_too_few_patients_are_refused(repeated):
     _, genes, groups, patients = repeated
     with pytest.raises(ssnkit.InputError, match=r"fewer than 6 patients.*: B"):
