@@ -119,7 +119,8 @@ def _robust_scores(values: np.ndarray) -> np.ndarray:
     low, middle, high = quartiles
     if varying.any() and values.min() >= 0 and np.median((high - middle) / (high - low)) > SKEWED:
         # Unlogged values leave a failed library no room to be far below the rest.
-        values, (low, middle, high) = np.log(values + high / 100), np.log(quartiles + high / 100)
+        least = values.min(axis=0, where=values > 0, initial=np.inf)
+        values, (low, middle, high) = np.log(values + least), np.log(quartiles + least)
     scale = np.maximum(np.where(values > middle, high - middle, middle - low), (high - low) / 2) / 0.6745
     return np.clip((values - middle) / scale, -LARGEST_SCORE, LARGEST_SCORE)
 

@@ -130,10 +130,17 @@ class Rewiring:
         return self._scaled_like(table, result), shares
 
     def _regrouped(self, table: pd.DataFrame, members: list[np.ndarray], bases: list[np.ndarray]) -> pd.DataFrame:
-        """The values are normal already. Ranking them again would tame the permuted groups more than the real ones."""
+        """Treat permuted groups as the real ones were.
+
+        Ranking weakens a small group's correlations. Fisher's z undoes that, and ranking again would only tame its
+        permuted groups. The other methods learn of it from these permutations.
+        """
         values, result = table.to_numpy(), np.empty(table.shape, order="F")
         for rows, basis in zip(members, bases, strict=True):
-            result[rows] = unit(residuals(values[rows], basis)) * np.sqrt(len(rows))
+            left = residuals(values[rows], basis)
+            if self.recipe.method != PEARSON:
+                left = normal.normal_scores(left)
+            result[rows] = unit(left) * np.sqrt(len(rows))
         return self._scaled_like(table, result)
 
     def _scaled_like(self, table: pd.DataFrame, scores: np.ndarray) -> pd.DataFrame:
