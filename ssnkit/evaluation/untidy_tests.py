@@ -36,11 +36,12 @@ def untidy_trial(
     null = untidy(genes, seed=seed, **options)
     result = ssnkit.permutation_test(networks(null), null.outcome, n_permutations=19, seed=seed, **null.design)
     sets = result.gene_sets(_runs(null.genes.columns))
+    level = LEVEL + 1e-9  # nineteen permutations can reach the level, but not pass it
     calls = {
         "edges, FDR": result.edges.attrs["n_called"] > 0,
         "edges, family-wise": result.edges.p_family.min() <= LEVEL,
-        "genes": result.genes.p_adj.min() < LEVEL,
-        "gene sets": sets.p_adj.min() < LEVEL,
+        "genes": result.genes.p_adj.min() <= level,
+        "gene sets": sets.p_adj.min() <= level,
         "whole network": result.p_network <= LEVEL,
     }
     found = {test: (float(called), np.nan) for test, called in calls.items()}

@@ -27,7 +27,7 @@ def outcome(samples: pd.DataFrame, group: str, contrast: list | None) -> tuple[p
 def blocks_in_words(blocks: pd.Series | None) -> str:
     if blocks is None:
         return "none"
-    return f"{blocks.nunique():,} by {blocks.name}"
+    return f"{blocks.name} ({blocks.nunique():,} blocks)"
 
 
 def adjusted_for(parameters: Any, inputs: Inputs) -> list[str] | str:

@@ -71,8 +71,10 @@ def _screen(hidden: Hidden, parameters: Any, tables: list[pd.DataFrame], groups:
     if found.empty:
         return
     if parameters.keep_outliers or getattr(parameters, "test", None) == "sponge":
-        why = "keep_outliers is set" if parameters.keep_outliers else "the published rule takes every sample"
-        hidden.findings.append(f"Gross outliers can fake edges or hide them. Kept, as {why}: {examples(found, 20)}.")
+        why = "keep_outliers is set" if parameters.keep_outliers else "The published rule takes every sample"
+        hidden.findings.append(
+            f"{why}, so the network includes gross outliers, which can fake edges or hide them: {examples(found, 20)}."
+        )
     else:
         hidden.samples = hidden.samples.drop(found)
         hidden.left_out.append(outlier_finding(found))
@@ -130,11 +132,11 @@ def _in_words(clusters: pd.Series) -> str:
     return f"The samples fall into clear clusters (of {', '.join(first)} and {last}), as tissues or batches do."
 
 
-def _say_adjusted(hidden: Hidden, clusters: pd.Series) -> None:
+def _say_adjusted(hidden: Hidden, clusters: pd.Series, where: str = "") -> None:
     hidden.clusters = clusters
     hidden.findings.append(
-        f"{_in_words(clusters)} Pooling them can give false edges, so the analysis adjusts for them. If you know what "
-        "they are, name that column in covariates. adjust_clusters: false turns this off."
+        f"{_in_words(clusters)} Pooling them can give false edges, so the analysis adjusts for them{where}. "
+        "To turn this off, set adjust_clusters to false."
     )
 
 
@@ -165,4 +167,4 @@ def _adjust_within_groups(hidden: Hidden, clusters: pd.Series, outcome: pd.Serie
         hidden.findings.append(f"{_in_words(clusters)} The groups share them evenly, so they are not adjusted for.")
         return
     hidden.covariates = pd.concat([hidden.covariates, pd.DataFrame(columns)], axis=1)
-    _say_adjusted(hidden, clusters)
+    _say_adjusted(hidden, clusters, " within each group" if not is_trend(outcome) else "")
