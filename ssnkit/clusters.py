@@ -46,12 +46,14 @@ def _clusters(values: np.ndarray, patients: np.ndarray, rows: np.ndarray) -> lis
 
 
 def _clearest_split(values: np.ndarray, n_patients: int) -> np.ndarray | None:
+    from sklearn.utils.extmath import randomized_svd
+
     values = values[:, np.ptp(values, axis=0) > 0]
     if n_patients < FEWEST_SAMPLES or values.shape[1] < FEWEST_FEATURES:
         return None
     values = unit(values)
     # More components than this would let any cloud be cut cleanly.
-    components = np.linalg.eigh(values @ values.T)[1][:, ::-1][:, : np.clip(n_patients // 15, 1, 5)]
+    components = randomized_svd(values, int(np.clip(n_patients // 15, 1, 5)), random_state=0)[0]
     starts = [own > np.quantile(own, share) for own in components.T[:2] for share in (0.1, 0.5, 0.9)]
     splits = [_refined(components, side) for side in starts]
     clear = [(gap, side) for gap, side in splits if gap >= LEAST_GAP and _explained(values, side) >= LEAST_SHARE]

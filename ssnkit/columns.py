@@ -19,11 +19,13 @@ def most_variable(genes: Any, n: int) -> pd.DataFrame:
 
 
 def some_features(table: pd.DataFrame, n: int = 2000) -> pd.DataFrame:
-    """Enough columns to compare samples by. They follow a hash of the names, so their order does not matter."""
-    if table.shape[1] <= n:
-        return table
-    hashes = pd.util.hash_array(as_names(table.columns))
-    return table.iloc[:, np.argsort(hashes)[:n]]
+    """Enough columns to compare samples by."""
+    return table if table.shape[1] <= n else table.iloc[:, some_labels(table.columns, n)]
+
+
+def some_labels(labels: pd.Index, n: int) -> np.ndarray:
+    """Return the places of up to n labels. They follow a hash of the names, so their order does not matter."""
+    return np.argsort(pd.util.hash_array(as_names(labels)))[:n]
 
 
 def as_names(labels: pd.Index) -> np.ndarray:

@@ -10,16 +10,18 @@ import numpy as np
 import pandas as pd
 
 from ssnkit.checks import as_table
-from ssnkit.columns import some_features
+from ssnkit.columns import some_features, some_labels
 from ssnkit.covariates import is_categorical
 from ssnkit.errors import InputError, examples, warn
-from ssnkit.reads import counts_of
+from ssnkit.reads import counts_of, logged
 
 FEWEST_FEATURES, FEWEST_SAMPLES = 10, 8
 NEIGHBOURS = 5
 """Six samples that are near each other may be a group of their own."""
 REMOTE, APART = 2.0, 1.25
 """An outlier's least distance from its neighbours, alone and in a knot. Few features raise both, by their noise."""
+MOST_DISTANCES = 25_000_000
+"""Beyond 5,000 samples, each is compared with only some of the others."""
 LARGEST_SCORE = 6.0
 """No single feature counts for more than so many standard deviations."""
 SKEWED = 0.58
@@ -59,9 +61,11 @@ def warn_left_out(names: pd.Index) -> None:
 class _Distances:
     def __init__(self, table: pd.DataFrame, blocks: pd.Series | None) -> None:
         self.samples, table = table.index, some_features(table)
-        self.values = table.to_numpy()
-        self.depths = None if (found := counts_of(table)) is None else found[1]
+        self.values, self.depths = table.to_numpy(), None
+        if (found := counts_of(table)) is not None:  # a deep library is no outlier
+            self.values, self.depths = logged(found[0], found[1][:, None]), found[1]
         self.codes = np.arange(len(table)) if blocks is None else pd.factorize(blocks.loc[self.samples])[0]
+        self.others = some_labels(self.samples, max(MOST_DISTANCES // len(table), 100))
         scores = _robust_scores(self.values)
         self.usable = scores.shape[1] >= FEWEST_FEATURES and len(table) >= FEWEST_SAMPLES
         self.noise = 1 / np.sqrt(max(scores.shape[1], 1))
@@ -71,12 +75,12 @@ class _Distances:
         if not self.usable:
             return pd.Series(index=self.samples[:0], dtype=float, name="distance")
         members = _large_groups(groups, self.samples)
-        distance = _against_typical(_reach(self.between, len(self.samples) // 10), members)
+        distance = _against_typical(_reach(self.between, len(self.others) // 10), members)
         failed = distance > REMOTE + 3 * self.noise
         # A few samples that stray the same way do harm sooner than one alone.
         reach = _reach(self.between, NEIGHBOURS)
         apart = _against_typical(reach, members) > APART + 3 * self.noise
-        failed |= apart & (self.between[:, apart] < 0.75 * reach[:, None]).any(axis=1)
+        failed |= apart & (self.between[:, apart[self.others]] < 0.75 * reach[:, None]).any(axis=1)
         if self.depths is not None:
             failed |= _against_typical(1 / self.depths, members) > 1 / LEAST_DEPTH
         return pd.Series(distance, self.samples, name="distance")[failed].sort_values(ascending=False, kind="stable")
@@ -88,7 +92,8 @@ class _Distances:
         # Skewed values crowd together at one end, and their ranks do not.
         close &= self._close(self._distances(pd.DataFrame(self.values).rank().to_numpy()))
         close[self.samples.isin(self.outliers(None).index)] = False
-        if pairs := [f"{self.samples[a]} and {self.samples[b]}" for a, b in np.argwhere(close)]:
+        places = sorted({tuple(sorted((a, self.others[b]))) for a, b in np.argwhere(close)})
+        if pairs := [f"{self.samples[a]} and {self.samples[b]}" for a, b in places]:
             raise InputError(
                 f"Some samples have the same values, or nearly so: {examples(pairs)}. A sample that counts twice "
                 "gives false findings. Keep one of each; or, in a comparison of groups, give replicates one name "
@@ -98,16 +103,15 @@ class _Distances:
     def _close(self, between: np.ndarray) -> np.ndarray:
         reach = _reach(between, NEIGHBOURS)
         limit = max(0.02, 0.35 - 1.5 * self.noise)
-        return np.triu(between <= limit * np.minimum.outer(reach, reach) + 1e-4, k=1)
+        return between <= limit * np.minimum.outer(reach, reach[self.others]) + 1e-4
 
     def _distances(self, rows: np.ndarray) -> np.ndarray:
         """A sample is infinitely far from itself and its own block, unless that is too large to be a patient."""
-        products = rows @ rows.T
-        squares = products.diagonal()
-        between = np.sqrt(np.maximum(squares[:, None] + squares - 2 * products, 0))
-        own = self.codes[:, None] == self.codes
-        between[own & (own.mean(axis=1) <= 0.25)] = np.inf
-        np.fill_diagonal(between, np.inf)
+        squares = np.einsum("qi,qi->q", rows, rows)
+        between = np.sqrt(np.maximum(squares[:, None] + squares[self.others] - 2 * rows @ rows[self.others].T, 0))
+        own = self.codes[:, None] == self.codes[self.others]
+        between[own & (own.mean(axis=1, keepdims=True) <= 0.25)] = np.inf
+        between[self.others, np.arange(len(self.others))] = np.inf
         return between
 
 
@@ -127,7 +131,7 @@ def _robust_scores(values: np.ndarray) -> np.ndarray:
 
 def _reach(between: np.ndarray, count: int) -> np.ndarray:
     """How far each sample must reach to find so many neighbours."""
-    place = min(max(count, NEIGHBOURS), len(between) // 2) - 1
+    place = min(max(count, NEIGHBOURS), between.shape[1] // 2) - 1
     return np.partition(between, place, axis=1)[:, place]
 
 

@@ -4,7 +4,7 @@ import pytest
 from numpy.testing import assert_allclose
 
 import ssnkit
-from ssnkit import datasets, io, sponge
+from ssnkit import datasets, io, screening, sponge
 
 AB = {"contrast": ("A", "B")}
 
@@ -56,6 +56,13 @@ def test_patients_are_neither_outliers_nor_clusters():
     genes = pd.DataFrame(1.5 * rng.normal(size=(16, 300))[patients] + rng.normal(size=(98, 300)))
     assert ssnkit.outliers(genes, blocks=patients).empty
     assert ssnkit.sample_clusters(genes, blocks=patients).nunique() == 1
+
+
+def test_a_large_cohort_is_screened_against_some_of_its_samples(monkeypatch):
+    monkeypatch.setattr(screening, "MOST_DISTANCES", 0)
+    genes = spoil(datasets.simulate_rewiring(sizes=(400,), n_genes=50).genes, 3, 8)
+    assert len(screening._Distances(genes, None).others) == 100
+    assert sorted(ssnkit.outliers(genes).index) == ["S001", "S002", "S003"]
 
 
 def test_a_library_with_few_reads_has_failed_whatever_it_looks_like(cohort):

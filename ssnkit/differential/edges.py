@@ -8,6 +8,7 @@ import pandas as pd
 
 from ssnkit.blocks import Runner, one_blas_thread
 from ssnkit.checks import require_choice, require_fit, require_share
+from ssnkit.columns import some_features
 from ssnkit.covariates import annotation
 from ssnkit.differential import histogram
 from ssnkit.differential.design import Design, make_design
@@ -123,8 +124,8 @@ class EdgeTest:
         adjusted = adjusted_from_ranks(p_values, ranks, layout.n_edges)
         table["p_adj"] = adjusted[:top]
         if self.rewiring and not self.rewiring.counts_known:
-            genes = pd.concat([own.loc[self.design.samples] for own in self.rewiring.recipe.tables], axis=1)
-            table["lost_reads"] = lost_reads(table, genes.loc[:, ~genes.columns.duplicated()], self.rewiring.strata)
+            tables, strata = self.rewiring.recipe.tables, self.rewiring.strata
+            table["lost_reads"] = lost_reads(table, tables, self.design.samples, strata)
         called = int(ranks[adjusted < level].max(initial=0))
         table.attrs = {"n_tested": layout.n_edges, "n_called": called, "fdr": level, **moderated.attrs}
         table.attrs["outliers"] = self.outliers.tolist()
@@ -150,7 +151,9 @@ def _screened(nets: SampleNetworks, design: Design, options: dict, keep: bool) -
     groups = pd.DataFrame(covariates).reindex(samples).assign(**{"(group)": design.strata[design.units].astype(str)})
     if blocks is not None:
         blocks = annotation(blocks, samples, "blocks").iloc[:, 0]
-    found = screen([table.loc[samples] for table in nets.recipe.tables], groups=groups, blocks=blocks, keep=keep)
+    found = screen(
+        [some_features(table).loc[samples] for table in nets.recipe.tables], groups=groups, blocks=blocks, keep=keep
+    )
     warn_left_out(found)
     return found
 

@@ -1,21 +1,29 @@
 """Without counts, the groups' noise cannot be matched. So mark the edges that fewer reads could explain."""
 
+from collections.abc import Sequence
+
 import numpy as np
 import pandas as pd
 
-from ssnkit.columns import pair_dots, unit
+from ssnkit.columns import pair_dots, some_features, unit
 
 LOWER = 0.5
 """A gene whose mean is lower by this much, on a log₂ scale, has lost about a third of its reads."""
 NARROWER = 0.75
 
 
-def lost_reads(edges: pd.DataFrame, genes: pd.DataFrame, strata: list[np.ndarray]) -> np.ndarray:
+def lost_reads(
+    edges: pd.DataFrame, tables: Sequence[pd.DataFrame], samples: pd.Index, strata: list[np.ndarray]
+) -> np.ndarray:
     """Is an edge merely weaker, and not reversed, in a stratum of samples that measures one of its genes worse?
 
     Worse is a lower mean, or a narrower spread beside the same noise. Zeros betray shallow libraries, and where they
     are more common, all but the strongest quarter of the genes count as worse.
     """
+    ends = pd.Index(edges.gene_a).append(pd.Index(edges.gene_b)).unique()
+    parts = [table.loc[samples, table.columns.isin(ends.append(some_features(table).columns))] for table in tables]
+    genes = pd.concat(parts, axis=1)
+    genes = genes.loc[:, ~genes.columns.duplicated()]
     values = genes.to_numpy()
     a, b = (genes.columns.get_indexer(edges[end]) for end in ("gene_a", "gene_b"))
     with np.errstate(invalid="ignore"):

@@ -79,4 +79,5 @@ def test_raw_counts_may_vary_more_in_depth_in_one_group():
     depths = rng.lognormal(sigma=np.repeat([0.1, 0.5], N))[:, None]
     samples = pd.MultiIndex.from_arrays([GROUPS, range(2 * N)])
     counts = pd.DataFrame(rng.poisson(depths * rng.lognormal(4, 1, 100) * rng.gamma(10, 0.1, (2 * N, 100))), samples)
-    assert len(called(counts, GROUPS.set_axis(samples))) == 0
+    edges = called(counts, GROUPS.set_axis(samples))
+    assert len(edges) == 0 and edges.attrs["outliers"] == []
