@@ -51,9 +51,7 @@ class FisherNetworks(SampleNetworks):
             self.scales.append((correction, damping, np.sqrt(variance)))
         self.df_share = 0.7 - 0.2 * np.mean([group.normality for group in groups])
         """Products scatter more than normal values, so their variance is worth only this share of its usual df."""
-        spare = np.array([max(n - 2 - group.n_fitted, 1) for group, n in zip(groups, sizes, strict=True)], dtype=float)
-        self.tail_df = 4 + 3 * (1 / spare).sum() ** 2 / (1 / spare**3).sum()
-        """The t distribution with these df has the kurtosis of a difference of the groups' z."""
+        self.tail_df = tail_df([max(n - 2 - group.n_fitted, 1) for group, n in zip(groups, sizes, strict=True)])
         super().__init__(pd.RangeIndex(sum(sizes)), self.parts[0].layout, self.parts[0].recipe)
 
     def weights(self, a: np.ndarray, b: np.ndarray) -> np.ndarray:
@@ -83,6 +81,12 @@ class FisherNetworks(SampleNetworks):
             _add_group(sums, squares, z, slope, own_sums, own_squares, basis[rows].sum(axis=0), varying, len(rows))
         assert sums is not None and squares is not None
         return sums, squares
+
+
+def tail_df(spare: list[int]) -> float:
+    """Return the df at which t has the kurtosis of a difference of z. `spare` is each group's size less three."""
+    df = np.array(spare, dtype=float)
+    return 4 + 3 * (1 / df).sum() ** 2 / (1 / df**3).sum()
 
 
 def _fisher(r: np.ndarray, scale: tuple[float, float, float]) -> tuple[np.ndarray, np.ndarray]:

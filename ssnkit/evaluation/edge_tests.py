@@ -10,6 +10,7 @@ from scipy import special
 
 import ssnkit
 from ssnkit.datasets import Cohort, simulate_rewiring
+from ssnkit.differential.fisher_z import tail_df
 from ssnkit.evaluation.trials import Outcome, recovered, shares
 from ssnkit.fdr import benjamini_hochberg
 from ssnkit.networks.layout import pair_labels
@@ -55,8 +56,7 @@ def power_trial(*, seed: int, full: bool, sizes: tuple[int, int], effect: float)
     """Gaussian groups, with ten edges whose Fisher's z differs by `effect` standard errors."""
     cor = np.tanh(effect * np.sqrt(sum(1 / (n - 3) for n in sizes)) / 2)
     null, planted = (simulate_rewiring(sizes=sizes, n_pairs=n_pairs, cor=cor, seed=seed) for n_pairs in (0, 10))
-    # The t distribution on these df has the kurtosis of a difference of z, whose tails are longer than the normal's.
-    df = 4 + 3 * sum(1 / (n - 3) for n in sizes) ** 2 / sum((n - 3) ** -3.0 for n in sizes)
+    df = tail_df([n - 3 for n in sizes])
     tests: dict = {"rewiring": _default, "Fisher's z": _fisher, "Fisher's z, true tails": partial(_fisher, df=df)}
     return {name: _error_and_power(test, null, planted) for name, test in tests.items()}
 
