@@ -42,7 +42,8 @@ def _render(notebook: NotebookNode, name: str) -> str:
     body = body.replace(f"</pre></details>\n{_FOLD}", "\n")  # cells that show nothing share the next one's fold
     body, contents = _anchored(body.replace("</pre>\n<pre>", ""))  # timing decides how a stream is cut up
     title = facts["title"][-1]["title"] if facts["title"] else name
-    findings = [Markup(fact["html"]) for fact in facts["finding"]]
+    # Results come before what was found about the samples, since the index shows the first finding alone.
+    findings = [Markup(fact["html"]) for fact in sorted(facts["finding"], key=lambda fact: "about_samples" in fact)]
     numbers = {label: value for fact in facts["headline"] for label, value in fact["numbers"]}
     summary = {
         "title": title,

@@ -84,14 +84,14 @@ class Study:
         _show(tables.plain(inputs.account.map(self._tidy)))
         if (hidden := getattr(inputs, "hidden", None)) is not None:
             for sentence in (*hidden.left_out, *hidden.findings):
-                self.finding("In the {part} cohort: {text}" if part else "{text}", part=part, text=sentence)
+                _show_about_samples(f"In the {part} cohort: {sentence}" if part else sentence)
             if hidden.clusters is not None:
                 self.save(hidden.clusters, f"{part}_clusters.csv" if part else "clusters.csv")
 
     def outliers(self, names: Collection) -> None:
         """Name any further outliers that a test found among the genes that it was given."""
         if len(names):
-            self.finding("{text}", text=outlier_finding(names))
+            _show_about_samples(outlier_finding(names))
 
     @contextmanager
     def figure(
@@ -217,6 +217,11 @@ def _executor(parameters: Parameters) -> Any:
         raise InputError("The scheduler parameter needs Dask: pip install distributed") from error
     except OSError as error:
         raise InputError(f"No Dask scheduler answers at {parameters.scheduler}.") from error
+
+
+def _show_about_samples(sentence: str) -> None:
+    html = prose("{text}", {"text": sentence}, inline=True)
+    _show(_BLOCKS.finding(html), kind="finding", html=str(html), about_samples=True)
 
 
 def _show(body: Markup, /, **facts: Any) -> None:

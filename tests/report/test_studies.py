@@ -87,6 +87,8 @@ def test_lioness_says_what_it_found_about_the_samples(run):
     cohort.samples.assign(patient=np.arange(80) // 2).to_csv("clinical.csv")
     findings = run(notebook="lioness", genes="genes.tsv", samples="clinical.csv", n_permutations=19)
     assert "failed libraries: S80." in findings and "79 samples come from 40 patients" in findings
+    index = Path("reports/index.html").read_text("utf-8")
+    assert "none differ" in index and "S80" not in index
     assert "clusters (of 59 and 20)" in findings and "none differ" in findings
     assert pd.read_csv("reports/study/clusters.csv").cluster.tolist() == ["cluster 2"] * 20 + ["cluster 1"] * 59
 
