@@ -1,7 +1,7 @@
 """Single-sample and ceRNA gene networks. Rows are samples, everywhere."""
 
 from ssnkit.clusters import sample_clusters
-from ssnkit.columns import most_variable
+from ssnkit.columns import most_variable, principal_components
 from ssnkit.differential.diagnostics import edge_influence, group_correlations, sample_influence
 from ssnkit.differential.edges import differential_edges
 from ssnkit.differential.moderated import moderated_t
@@ -10,7 +10,7 @@ from ssnkit.differential.preselection import correlation_difference, preselected
 from ssnkit.differential.survival import cox
 from ssnkit.enrichment import enrichment
 from ssnkit.errors import InputError
-from ssnkit.graph import edge_centralities, node_centralities, to_igraph
+from ssnkit.graph import edge_centralities, node_centralities, partners, to_igraph
 from ssnkit.io import read_expression, read_samples, read_targets
 from ssnkit.networks.base import SampleNetworks
 from ssnkit.networks.bonobo import bonobo
@@ -39,8 +39,10 @@ __all__ = [
     "node_centralities",
     "outliers",
     "panda",
+    "partners",
     "permutation_test",
     "preselected_edges",
+    "principal_components",
     "read_expression",
     "read_samples",
     "read_targets",

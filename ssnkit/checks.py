@@ -1,17 +1,31 @@
 """Checks at the library's boundary: labelled tables come in, clean ones go on."""
 
-from typing import Any
+from typing import Any, Protocol, TypeAlias
 
 import numpy as np
 import pandas as pd
 
-from ssnkit.errors import InputError, examples, warn
+from ssnkit.errors import InputError, examples
+from ssnkit.notes import note
 
 MEMORY_LIMIT = 4 * 2**30
 """The largest single result, in bytes, that the library agrees to build in memory."""
 
 
-def as_table(data: Any, what: str = "genes") -> pd.DataFrame:
+class AnnDataLike(Protocol):
+    """What the kit needs of AnnData, which is an optional package."""
+
+    @property
+    def shape(self) -> tuple[int, int]: ...
+
+    def to_df(self) -> pd.DataFrame: ...
+
+
+Table: TypeAlias = pd.DataFrame | np.ndarray | AnnDataLike
+"""Samples x features."""
+
+
+def as_table(data: Table, what: str = "genes") -> pd.DataFrame:
     """Return a DataFrame, array or AnnData as a finite float table of samples x features with unique labels."""
     if hasattr(data, "to_df"):
         require_fit(data.shape[0] * data.shape[1], f"The dense table of {what}", "Choose fewer features first.")
@@ -81,14 +95,14 @@ def drop_flat(table: pd.DataFrame, what: str = "genes", *, leave_one_out: bool =
     rounding = 1e-13 * np.maximum(np.abs(low), np.abs(high))
     flat = high - low <= rounding
     if flat.any():
-        warn(f"Dropped constant {what}: {examples(table.columns[flat])}.")
+        note(f"Dropped constant {what}: {examples(table.columns[flat])}.")
     if leave_one_out:
         # Past this share, rounding error swamps the variance that is left without the outlying sample.
         near = np.maximum(rounding, 1e-5 * (high - low))
         others = np.minimum((values > low + near).sum(axis=0), (values < high - near).sum(axis=0))
         lone = (others <= 1) & ~flat
         if lone.any():
-            warn(f"Dropped {what} that vary in one sample only: {examples(table.columns[lone])}.")
+            note(f"Dropped {what} that vary in one sample only: {examples(table.columns[lone])}.")
         flat |= lone
     if flat.all():
         raise InputError(f"None of the {what} varies between samples. Check that samples are in rows.")
@@ -113,7 +127,7 @@ def shared_samples(first: pd.Index, second: pd.Index, names: tuple[str, str]) ->
         )
     for labels, name, other in ((first, *names), (second, *names[::-1])):
         if len(labels) > len(shared):
-            warn(f"Left out samples of the {name} that the {other} lack: {examples(labels[~labels.isin(shared)])}.")
+            note(f"Left out samples of the {name} that the {other} lack: {examples(labels[~labels.isin(shared)])}.")
     return shared
 
 

@@ -6,8 +6,8 @@ import numpy as np
 import pandas as pd
 
 from ssnkit.checks import as_table
+from ssnkit.compiled import compiled
 from ssnkit.errors import InputError
-from ssnkit.kernels import kernel
 
 
 def most_variable(genes: Any, n: int) -> pd.DataFrame:
@@ -16,6 +16,17 @@ def most_variable(genes: Any, n: int) -> pd.DataFrame:
         raise InputError(f"The number of genes to keep must be at least 1, not {n}.")
     table = as_table(genes)
     return table.iloc[:, np.argsort(-table.to_numpy().std(axis=0), kind="stable")[:n]]
+
+
+def principal_components(table: pd.DataFrame, *, seed: int = 0) -> pd.DataFrame:
+    """Return each sample's first two principal components. The columns' names give their shares of the variance."""
+    from sklearn.decomposition import PCA
+
+    table = as_table(table)
+    values = np.pad(table.to_numpy(), ((0, 0), (0, 1)))  # even a single column then has two components
+    fitted = PCA(2, random_state=seed).fit(values)
+    names = [f"PC{number} ({share:.0%})" for number, share in enumerate(fitted.explained_variance_ratio_, 1)]
+    return pd.DataFrame(fitted.transform(values), table.index, names)
 
 
 def some_features(table: pd.DataFrame, n: int = 2000) -> pd.DataFrame:
@@ -60,7 +71,7 @@ def span(columns: np.ndarray) -> np.ndarray:
     return np.column_stack([np.full(len(columns), len(columns) ** -0.5), directions[:, sizes > 1e-8]])
 
 
-@kernel(fastmath=True)
+@compiled(fastmath=True)
 def pair_dots(left: np.ndarray, right: np.ndarray, a: np.ndarray, b: np.ndarray) -> np.ndarray:
     """Return the dot products of rows left[a] and right[b]."""
     dots = np.empty(len(a))

@@ -7,7 +7,8 @@ import pandas as pd
 
 from ssnkit.checks import require_unique
 from ssnkit.columns import lengths, residuals
-from ssnkit.errors import InputError, examples, warn
+from ssnkit.errors import InputError, examples
+from ssnkit.notes import note
 
 MOST_CODES = 12
 CODED = re.compile(
@@ -79,11 +80,11 @@ def covariate_terms(covariates: pd.DataFrame | pd.Series | None, samples: pd.Ind
     if covariates is not None:
         for name, column in annotation(covariates, samples, "covariates").items():
             if column.nunique() == 1:
-                warn(f"{name!r} is the same in every sample, so there is nothing to adjust for.")
+                note(f"{name!r} is the same in every sample, so there is nothing to adjust for.")
                 continue
             terms[str(name)] = model_columns(column)
             if is_continuous(column) and terms[str(name)].shape[1] > 1:
-                warn(f"Took the whole numbers of {name!r} for categories. For a trend, divide them by their SD.")
+                note(f"Took the whole numbers of {name!r} for categories. For a trend, divide them by their SD.")
     return terms
 
 

@@ -6,8 +6,9 @@ from functools import cache
 import numpy as np
 import pandas as pd
 
-from ssnkit.errors import InputError, examples, warn
+from ssnkit.errors import InputError, examples
 from ssnkit.fdr import benjamini_hochberg
+from ssnkit.notes import note
 
 
 def enrichment(
@@ -32,12 +33,12 @@ def enrichment(
     if outside := sorted(chosen - known, key=str):
         if len(outside) == len(chosen):
             raise InputError(f"No gene is in the universe: {examples(outside)} against {_some(known)}.")
-        warn(f"Left out genes that are not in the universe: {examples(outside)}.")
+        note(f"Left out genes that are not in the universe: {examples(outside)}.")
         chosen &= known
     members = {name: known.intersection(listed) for name, listed in gene_sets.items()}
     if members and not any(members.values()):
         listed = _some(next(iter(gene_sets.values())))
-        warn(f"The gene sets ({listed}) share no name with the universe ({_some(known)}), so none was tested.")
+        note(f"The gene sets ({listed}) share no name with the universe ({_some(known)}), so none was tested.")
     members = {name: found for name, found in members.items() if max(min_size, 1) <= len(found) <= max_size}
     hits = [sorted(map(str, found & chosen)) for found in members.values()]
 

@@ -1,12 +1,7 @@
 """The error for bad input, and the wording that messages share."""
 
-import warnings
-from collections.abc import Callable, Iterable
-from contextvars import ContextVar
-from itertools import islice
-from typing import Any
-
-_quiet = ContextVar("quiet", default=False)
+from collections.abc import Iterable
+from difflib import get_close_matches
 
 
 class InputError(ValueError):
@@ -16,20 +11,16 @@ class InputError(ValueError):
 def examples(names: Iterable[object], limit: int = 5) -> str:
     """List the first few names, and say how many more there are."""
     names = list(names)
-    shown = ", ".join(str(name) for name in islice(names, limit))
+    shown = ", ".join(str(name) for name in names[:limit])
     return shown if len(names) <= limit else f"{shown} and {len(names) - limit:,} more"
 
 
-def warn(message: str) -> None:
-    """Say what was done to the input, where only one treatment was sensible."""
-    if not _quiet.get():
-        warnings.warn(message, UserWarning, stacklevel=3)
+def counted(n: int, noun: str) -> str:
+    return f"{n:,} {noun}{'' if n == 1 else 's'}"
 
 
-def quietly(function: Callable, *arguments: Any, **options: Any) -> Any:
-    """Call without `warn`: for reruns and simulations, whose input is not the user's."""
-    token = _quiet.set(True)
-    try:
-        return function(*arguments, **options)
-    finally:
-        _quiet.reset(token)
+def did_you_mean(name: object, known: Iterable[object]) -> str:
+    """Return a sentence, with a space before it, that names the nearest known name; nothing if none is near."""
+    by_lower = {str(option).lower(): option for option in known}
+    close = get_close_matches(str(name).lower(), by_lower, n=1)
+    return f" Did you mean {by_lower[close[0]]!r}?" if close else ""

@@ -12,7 +12,8 @@ import pandas as pd
 from ssnkit.checks import as_table
 from ssnkit.columns import some_features, some_labels
 from ssnkit.covariates import is_categorical
-from ssnkit.errors import InputError, examples, warn
+from ssnkit.errors import InputError, examples
+from ssnkit.notes import note
 from ssnkit.reads import counts_of, logged
 
 FEWEST_FEATURES, FEWEST_SAMPLES = 10, 8
@@ -53,9 +54,9 @@ def screen(
     return tables[0].index[found & (not keep)]
 
 
-def warn_left_out(names: pd.Index) -> None:
+def note_left_out(names: pd.Index) -> None:
     if len(names):
-        warn(f"Left out gross outliers, such as failed libraries: {examples(names, 20)}. keep_outliers keeps them.")
+        note(f"Left out gross outliers, such as failed libraries: {examples(names, 20)}. keep_outliers keeps them.")
 
 
 class _Distances:

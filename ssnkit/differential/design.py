@@ -11,7 +11,8 @@ from scipy import sparse
 from ssnkit.checks import require_unique, shared_samples
 from ssnkit.columns import lengths, span, unit
 from ssnkit.covariates import annotation, covariate_terms, is_continuous, orthonormal
-from ssnkit.errors import InputError, examples, warn
+from ssnkit.errors import InputError, examples
+from ssnkit.notes import note
 
 MOST_GROUPS = 5
 """A numeric outcome with no more values than this holds the codes of groups."""
@@ -162,7 +163,7 @@ def _outcome(samples: pd.Index, outcome: pd.Series, contrast: Sequence[Hashable]
     outcome = outcome.loc[shared_samples(samples, outcome.index, ("data", "group labels"))]
     missing = outcome.isna() | outcome.isin([np.inf, -np.inf])
     if missing.any():
-        warn(f"Left out samples with no value of {outcome.name or 'the outcome'}: {examples(outcome.index[missing])}.")
+        note(f"Left out samples with no value of {outcome.name or 'the outcome'}: {examples(outcome.index[missing])}.")
         outcome = outcome[~missing]
     if contrast is None and is_continuous(outcome):
         return outcome, ()

@@ -5,15 +5,15 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from ssnkit.blocks import Runner
 from ssnkit.columns import residuals
 from ssnkit.differential import histogram
 from ssnkit.differential.design import Design
 from ssnkit.differential.fisher_z import FisherNetworks
 from ssnkit.differential.moderated import Moderated, residual_variances
-from ssnkit.differential.prior import fit_prior, floored, log_moments, variance_floor
+from ssnkit.differential.variance_prior import fit_prior, floored, log_moments, variance_floor
 from ssnkit.networks.base import SampleNetworks
 from ssnkit.networks.layout import Pairs, Tile
+from ssnkit.parallel import Runner
 
 PILOT_EDGES = 4096
 """So many random edges fix the rewiring test's prior and the samples' variances, which saves a pass over all."""

@@ -6,7 +6,6 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from ssnkit.blocks import Runner, one_blas_thread
 from ssnkit.checks import require_choice, require_fit, require_share
 from ssnkit.columns import some_features
 from ssnkit.covariates import annotation
@@ -18,11 +17,13 @@ from ssnkit.differential.lost_reads import lost_reads
 from ssnkit.differential.rewiring import Rewiring
 from ssnkit.differential.tails import with_permuted_tails
 from ssnkit.differential.units import by_unit
-from ssnkit.errors import InputError, quietly
+from ssnkit.errors import InputError
 from ssnkit.fdr import adjusted_from_ranks
 from ssnkit.networks.base import SampleNetworks
 from ssnkit.networks.layout import Tile
-from ssnkit.screening import screen, warn_left_out
+from ssnkit.notes import quietly
+from ssnkit.parallel import Runner, one_blas_thread
+from ssnkit.screening import note_left_out, screen
 
 
 def differential_edges(
@@ -154,7 +155,7 @@ def _screened(nets: SampleNetworks, design: Design, options: dict, keep: bool) -
     found = screen(
         [some_features(table).loc[samples] for table in nets.recipe.tables], groups=groups, blocks=blocks, keep=keep
     )
-    warn_left_out(found)
+    note_left_out(found)
     return found
 
 

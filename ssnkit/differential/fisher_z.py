@@ -14,8 +14,8 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from ssnkit.compiled import compiled
 from ssnkit.differential.units import UnitPearson
-from ssnkit.kernels import kernel
 from ssnkit.networks.base import SampleNetworks
 from ssnkit.networks.layout import Rectangle, Tile
 from ssnkit.networks.pearson import lioness_pearson
@@ -95,7 +95,7 @@ def _fisher(r: np.ndarray, scale: tuple[float, float, float]) -> tuple[np.ndarra
     return np.arctanh(corrected, out=corrected), slope
 
 
-@kernel()
+@compiled()
 def _corrected(r: np.ndarray, c: float, damping: float, inflation: float) -> tuple[np.ndarray, np.ndarray]:
     corrected, slope = np.empty(len(r)), np.empty(len(r))
     for e in range(len(r)):
@@ -104,7 +104,7 @@ def _corrected(r: np.ndarray, c: float, damping: float, inflation: float) -> tup
     return corrected, slope
 
 
-@kernel()
+@compiled()
 def _add_group(
     sums: np.ndarray,
     squares: np.ndarray,

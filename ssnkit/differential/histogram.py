@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from ssnkit.kernels import kernel
+from ssnkit.compiled import compiled
 
 BINS = 2**16
 MIDDLE = 16.0
@@ -11,7 +11,7 @@ _LOWER = np.arange(BINS) / BINS
 LOWER_EDGES = MIDDLE * _LOWER / (1 - _LOWER)
 
 
-@kernel()
+@compiled()
 def bins_of(f: np.ndarray) -> np.ndarray:
     bins = np.empty(len(f), np.uint16)
     for e in range(len(f)):
@@ -19,7 +19,7 @@ def bins_of(f: np.ndarray) -> np.ndarray:
     return bins
 
 
-@kernel()
+@compiled()
 def add_counts(counts: np.ndarray, bins: np.ndarray) -> None:
     for place in bins:
         counts[place] += 1

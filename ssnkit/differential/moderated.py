@@ -10,7 +10,7 @@ from scipy import special
 
 from ssnkit.checks import as_table
 from ssnkit.differential.design import Design, make_design, unit_means
-from ssnkit.differential.prior import Prior, fit_prior, floored, log_moments
+from ssnkit.differential.variance_prior import Prior, fit_prior, floored, log_moments
 from ssnkit.fdr import benjamini_hochberg
 from ssnkit.networks.base import table_moments
 

@@ -8,17 +8,18 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from ssnkit.blocks import Runner, slices
+from ssnkit.compiled import compiled
 from ssnkit.differential import histogram
 from ssnkit.differential.edge_model import EdgeData, EdgeModel, rewiring_model
 from ssnkit.differential.edges import EdgeTest
 from ssnkit.differential.rewiring import Rewiring
 from ssnkit.differential.scores import PermutationResult, share_reaching
 from ssnkit.differential.units import matched_samples
-from ssnkit.errors import InputError, quietly
-from ssnkit.kernels import kernel
+from ssnkit.errors import InputError
 from ssnkit.networks.base import SampleNetworks
 from ssnkit.networks.layout import Layout, Listed, Pairs, Tile
+from ssnkit.notes import quietly
+from ssnkit.parallel import Runner, slices
 
 WORK_BUDGET = 3e11
 """By default, permutations x edges x (samples + 100), and any refits, stay below this: 30 s or so on two cores."""
@@ -57,14 +58,17 @@ def permutation_test(
 
     By default there are as many permutations as `affordable_permutations` allows, and at least 19.
     The rewiring test builds the networks again for each, which for a refitted method means N refits.
-    The result holds the `top` edges; `level` is the FDR at which calls are counted.
+    With `n_permutations=0`, only the edges are tested. The result holds the `top` edges;
+    `level` is the FDR at which calls are counted.
     """
     count = max(FEWEST_PERMUTATIONS, affordable_permutations(nets)) if n_permutations is None else n_permutations
-    if count < 1:
-        raise InputError(f"n_permutations must be at least 1, not {count}.")
+    if count < 0:
+        raise InputError(f"n_permutations cannot be negative: {count}.")
     design = {"contrast": contrast, "covariates": covariates, "blocks": blocks}
     test = EdgeTest(nets, outcome, design, method, seed, keep_outliers, executor=executor, progress=progress)
     edges, layout = test.best(top, level), nets.layout
+    if count == 0:
+        return PermutationResult.untested(edges)
     f = (edges.t**2 if "t" in edges else edges.F).to_numpy()
     # Patients can change places only if they are measured alike.
     if test.rewiring and len(matched := matched_samples(test.design)) < len(test.design.samples):
@@ -156,7 +160,7 @@ def _blocks(nets: SampleNetworks, n_orders: int, *, rebuilds: bool) -> list[tupl
     return [(part, tiles) for part in orders for tiles in slices(n_tiles, n_tiles * (least / work))]
 
 
-@kernel()
+@compiled()
 def _add_to_ends(sums: np.ndarray, a: np.ndarray, b: np.ndarray, offset: int, f: np.ndarray) -> None:
     run = 0.0  # edges come row by row, so a row's total can stay in a register
     for e in range(len(f)):

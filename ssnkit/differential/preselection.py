@@ -6,14 +6,15 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from ssnkit.blocks import Runner
 from ssnkit.checks import as_table, drop_flat, require_fit
 from ssnkit.columns import unit
 from ssnkit.differential.design import make_design
 from ssnkit.differential.moderated import moderated_t
-from ssnkit.errors import InputError, quietly
+from ssnkit.errors import InputError
 from ssnkit.networks.base import SampleNetworks
 from ssnkit.networks.layout import Layout
+from ssnkit.notes import quietly
+from ssnkit.parallel import Runner
 
 
 def correlation_difference(genes: Any, groups: pd.Series, *, contrast: Sequence[Hashable]) -> pd.Series:

@@ -10,7 +10,6 @@ import numpy as np
 import pandas as pd
 
 from ssnkit import normal
-from ssnkit.blocks import slices
 from ssnkit.columns import centred, lengths, residuals, span, unit
 from ssnkit.differential.dependence import excess_variance, margin
 from ssnkit.differential.design import SMALLEST_GROUP, Design, members_of, unit_means
@@ -18,9 +17,11 @@ from ssnkit.differential.edge_model import EdgeData
 from ssnkit.differential.fisher_z import FisherNetworks, Group
 from ssnkit.differential.thinning import thinned
 from ssnkit.differential.units import by_unit
-from ssnkit.errors import InputError, examples, warn
+from ssnkit.errors import InputError, examples
 from ssnkit.networks.base import Recipe, SampleNetworks
 from ssnkit.networks.pearson import PEARSON
+from ssnkit.notes import note
+from ssnkit.parallel import slices
 
 
 class Rewiring:
@@ -111,7 +112,7 @@ class Rewiring:
         values = table.to_numpy()
         silent = np.any([np.ptp(values[rows], axis=0) == 0 for rows in self.members], axis=0)
         if names := examples(table.columns[silent]):
-            warn(f"Constant within a group, or hardly read there, so their edges count as unchanged: {names}.")
+            note(f"Constant within a group, or hardly read there, so their edges count as unchanged: {names}.")
         result, shares = np.empty(table.shape, order="F"), []
         for rows, basis in zip(self.members, self.bases, strict=True):
             parts = slices(table.shape[1], 2**20 / len(table))  # bounds the memory that sorting takes

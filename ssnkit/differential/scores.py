@@ -25,6 +25,11 @@ class PermutationResult:
     draw_errors: Callable[[], np.ndarray]
     """Returns draws x genes: errors that the observed scores might have."""
 
+    @classmethod
+    def untested(cls, edges: pd.DataFrame) -> "PermutationResult":
+        """The result of no permutations: it has no genes and no gene sets, and `p_network` is NaN."""
+        return cls(edges, pd.DataFrame(index=[0, 1], dtype=float), np.array([np.nan]), lambda: np.empty((0, 0)))
+
     @property
     def n_permutations(self) -> int:
         return len(self.network_scores) - 1
@@ -32,6 +37,8 @@ class PermutationResult:
     @property
     def p_network(self) -> float:
         """The p-value for any rewiring in the network as a whole."""
+        if not self.n_permutations:
+            return np.nan
         return float(share_reaching(self.network_scores[:1], self.network_scores)[0])
 
     @property
@@ -77,6 +84,8 @@ class PermutationResult:
         return np.maximum(p_random, p_own)
 
     def __repr__(self) -> str:
+        if not self.n_permutations:
+            return "PermutationResult of no permutations: only the edges were tested"
         edges, genes = (self.edges.p_family <= 0.05).sum(), (self.genes.p_adj < 0.05).sum()
         return (
             f"PermutationResult of {self.n_permutations:,} permutations: whole network p = {self.p_network:.2g}; "

@@ -7,8 +7,8 @@ import numpy as np
 import pandas as pd
 
 from ssnkit import reads
-from ssnkit.blocks import slices
 from ssnkit.columns import as_names, lengths, residuals
+from ssnkit.parallel import slices
 
 
 def thinned(table: pd.DataFrame, strata: list[np.ndarray], bases: list[np.ndarray], seed: int) -> pd.DataFrame | None:

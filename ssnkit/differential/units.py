@@ -4,9 +4,9 @@ import numpy as np
 import pandas as pd
 
 from ssnkit.columns import as_names, lengths, pair_dots
+from ssnkit.compiled import compiled
 from ssnkit.differential.design import Design, members_of, unit_means
 from ssnkit.differential.thinning import rivals_of
-from ssnkit.kernels import kernel
 from ssnkit.networks.base import Recipe, SampleNetworks
 from ssnkit.networks.layout import Layout
 from ssnkit.networks.pearson import PEARSON, lioness_pearson
@@ -62,7 +62,7 @@ def by_unit(nets: SampleNetworks, units: np.ndarray) -> SampleNetworks:
     return nets if units.max() + 1 == len(units) else UnitMeans(nets, units)
 
 
-@kernel(fastmath=True)
+@compiled(fastmath=True)
 def _pseudo_values(
     left: tuple, right: tuple, starts: np.ndarray, a: np.ndarray, b: np.ndarray, r: np.ndarray
 ) -> np.ndarray:

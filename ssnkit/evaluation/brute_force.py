@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from ssnkit.blocks import slices
+from ssnkit.parallel import slices
 
 
 def mscor_of(covariances: np.ndarray) -> np.ndarray:

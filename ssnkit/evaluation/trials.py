@@ -7,9 +7,9 @@ import numpy as np
 import pandas as pd
 from joblib.externals.loky import get_reusable_executor
 
-from ssnkit.blocks import Runner, cpu_count
-from ssnkit.errors import quietly
 from ssnkit.networks.layout import pair_labels
+from ssnkit.notes import quietly
+from ssnkit.parallel import Runner, cpu_count
 
 Outcome = dict[str, tuple[float, float]]
 """For each test: the share of its calls that are false (0 if there is none), and of the truth that it finds."""

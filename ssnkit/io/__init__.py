@@ -1,6 +1,6 @@
 """Users' files in, results out."""
 
-from ssnkit.io.edges import read_edges
+from ssnkit.io.edge_lists import read_edges
 from ssnkit.io.export import to_anndata, to_lionessr, to_sponge
 from ssnkit.io.expression import read_expression
 from ssnkit.io.gene_sets import go_processes, read_gmt

@@ -7,14 +7,14 @@ import numpy as np
 import pandas as pd
 
 from ssnkit.checks import require_choice
-from ssnkit.errors import InputError, examples
+from ssnkit.errors import InputError, counted, examples
 from ssnkit.io import geo
 from ssnkit.io.files import File, reading, require_column
 from ssnkit.io.identifiers import excel_dates
-from ssnkit.io.notes import count, note, note_dropped
 from ssnkit.io.numbers import MISSING, NUMBER, like_grouped_counts, mostly_text, to_numbers
 from ssnkit.io.sheet import Sheet
 from ssnkit.io.tables import GCT, as_text, mostly_numeric, read_table
+from ssnkit.notes import note, note_dropped
 
 ORIENTATIONS = ("samples_in_columns", "samples_in_rows")
 ANNOTATION = re.compile(
@@ -58,7 +58,7 @@ def read_expression(
 
 
 def fixed_orientation(file: File) -> str | None:
-    if file.format == "h5ad":
+    if file.format in ("h5ad", "memory"):
         return "samples_in_rows"
     return "samples_in_columns" if geo.is_series(file) or (file.format == "text" and GCT.match(file.text)) else None
 
@@ -131,7 +131,7 @@ def as_matrix(
     matrix = pd.DataFrame(values, index=pd.Index(list(table.index)), columns=list(table.columns), copy=False)
     unnamed, empty = matrix.index.isin(["", "NA"]), np.isnan(values).all(axis=1)
     if (unnamed & ~empty).any():
-        note(f"Left out {count((unnamed & ~empty).sum(), 'row')} with values.", "They have no name.")
+        note(f"Left out {counted((unnamed & ~empty).sum(), 'row')} with values.", "They have no name.")
     note_dropped(matrix.index[empty & ~unnamed], "row", "They hold no values.")
     if (unnamed | empty).all():
         raise InputError("It has no row with a name and values.")

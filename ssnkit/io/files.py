@@ -1,13 +1,16 @@
 """Open a user's file: its format, its size, its text, and errors that name it."""
 
+import hashlib
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
-from difflib import get_close_matches
 from functools import cached_property
 from pathlib import Path
+from typing import TypeAlias
 
-from ssnkit.errors import InputError, examples
+import pandas as pd
+
+from ssnkit.errors import InputError, did_you_mean, examples
 
 SIZE_LIMIT = 2 * 2**30
 """Bytes of a file, and of its text once unpacked."""
@@ -20,11 +23,17 @@ FORMATS = {
 }
 
 
+Source: TypeAlias = str | Path | pd.DataFrame
+"""A file's path, or a table that is read as if it had been saved."""
+
+
 @dataclass(frozen=True)
 class File:
     path: Path
     part: str | None = None
     """A workbook's sheet, an R object or an AnnData layer."""
+    table: pd.DataFrame | None = None
+    """A table in memory, which stands in for a file."""
 
     @classmethod
     def named(cls, name: str | Path) -> "File":
@@ -36,6 +45,8 @@ class File:
 
     @property
     def format(self) -> str:
+        if self.table is not None:
+            return "memory"
         return next((kind for kind, endings in FORMATS.items() if self.path.suffix.lower() in endings), "text")
 
     @cached_property
@@ -70,13 +81,16 @@ class File:
 
 
 @contextmanager
-def reading(name: str | Path) -> Iterator[File]:
+def reading(name: Source) -> Iterator[File]:
     """Yield the file, and put its name before any error that reading it raises."""
+    if isinstance(name, pd.DataFrame):
+        yield File(Path(), table=name)
+        return
     file = File.named(name)
     try:
         if not file.path.is_file():
             beside = [path.name for path in file.path.parent.glob("*") if path.is_file()]
-            raise InputError(f"There is no such file, seen from {Path.cwd()}.{suggestion(file.path.name, beside)}")
+            raise InputError(f"There is no such file, seen from {Path.cwd()}.{did_you_mean(file.path.name, beside)}")
         _require_size(file.path.stat().st_size, WORKBOOK_LIMIT if file.format == "excel" else SIZE_LIMIT)
         yield file
     except InputError as error:
@@ -88,16 +102,15 @@ def reading(name: str | Path) -> Iterator[File]:
         raise InputError(f"{name}: It cannot be read ({cause}). Check that it is whole and rightly named.") from error
 
 
-def suggestion(name: str, known: Sequence[str]) -> str:
-    by_lower = {str(option).lower(): option for option in known}
-    close = get_close_matches(name.lower(), by_lower, n=1)
-    return f" Did you mean {by_lower[close[0]]!r}?" if close else ""
+def sha256(path: Path) -> str:
+    with path.open("rb") as file:
+        return hashlib.file_digest(file, "sha256").hexdigest()
 
 
 def require_column(name: str, columns: Sequence[str], where: str = "The table") -> None:
     if name not in columns:
         listed = examples(columns, 12) or "none"
-        raise InputError(f"{where} has no column {name!r}.{suggestion(name, columns)} Its columns are: {listed}.")
+        raise InputError(f"{where} has no column {name!r}.{did_you_mean(name, columns)} Its columns are: {listed}.")
 
 
 def _require_size(size: int, limit: int) -> None:

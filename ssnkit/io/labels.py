@@ -5,8 +5,8 @@ from typing import Any
 import pandas as pd
 
 from ssnkit.errors import InputError, examples
-from ssnkit.io.notes import note
 from ssnkit.io.tables import as_text
+from ssnkit.notes import note
 
 BOOLEANS = {True: ("yes", "true", "on"), False: ("no", "false", "off")}
 

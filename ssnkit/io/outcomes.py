@@ -6,9 +6,9 @@ import pandas as pd
 
 from ssnkit.errors import InputError, examples
 from ssnkit.io.files import require_column
-from ssnkit.io.notes import note_dropped
 from ssnkit.io.numbers import MISSING, to_numbers
 from ssnkit.io.tables import as_text, plain_name
+from ssnkit.notes import note_dropped
 
 MONTHS = {"day": 12 / 365.25, "week": 84 / 365.25, "month": 1.0, "year": 12.0}
 EVENTS = dict.fromkeys(["1", "true", "yes", "dead", "deceased", "died", "death", "event"], 1.0)

@@ -6,13 +6,13 @@ from pathlib import Path
 
 import pandas as pd
 
-from ssnkit.errors import InputError, examples
+from ssnkit.errors import InputError, counted, examples
 from ssnkit.io.expression import SUMMARY, read_expression
 from ssnkit.io.files import File, reading, require_column
 from ssnkit.io.labels import as_labels
-from ssnkit.io.notes import count, note, note_dropped
 from ssnkit.io.numbers import MISSING, NUMBER, to_numbers
 from ssnkit.io.tables import read_cells
+from ssnkit.notes import note, note_dropped
 
 SAMPLE_COLUMN = re.compile(r"(?i)sample.?(id|name|barcode)?")
 
@@ -64,7 +64,7 @@ def index_by(cells: pd.DataFrame, key: str, needed: Collection[str] | None = Non
     """Return a row per sample. Its repeated rows must agree in the `needed` columns (by default, in all)."""
     require_column(key, list(cells.columns))
     if nameless := int((cells[key].isna() & cells.notna().any(axis=1)).sum()):
-        note(f"Left out {count(nameless, 'row')} of the sample table.", f"They have no name in the column {key}.")
+        note(f"Left out {counted(nameless, 'row')} of the sample table.", f"They have no name in the column {key}.")
     table = cells.dropna(subset=key).set_index(key).rename_axis("sample")
     totals = [name for name in table.index if SUMMARY.fullmatch(name)]
     note_dropped(totals, "row", "They are totals, not samples.")

@@ -11,8 +11,8 @@ from typing import Any
 import pandas as pd
 
 from ssnkit.errors import InputError
-from ssnkit.io.notes import note_dropped
 from ssnkit.io.numbers import MISSING, NUMBER
+from ssnkit.notes import note_dropped
 
 HEAD = 100
 """Rows that are looked at to settle the layout."""

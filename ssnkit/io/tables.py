@@ -18,6 +18,8 @@ TOO_LARGE = "Save fewer features or samples."
 
 def read_table(file: File, *, likely: Callable[[pd.DataFrame], bool]) -> Sheet | pd.DataFrame:
     """Return text and workbooks as a Sheet, and typed formats as a frame. `likely` picks among R objects."""
+    if file.table is not None:
+        return _with_names(file.table)
     if file.format == "text":
         if geo.is_series(file):
             return geo.values(file)

@@ -7,15 +7,15 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
-from ssnkit.errors import InputError, examples
+from ssnkit.errors import InputError, counted, examples
 from ssnkit.io.expression import as_matrix
-from ssnkit.io.files import reading, require_column
+from ssnkit.io.files import Source, reading, require_column
 from ssnkit.io.identifiers import MIRNA, excel_dates
 from ssnkit.io.mirnas import find_species, read_families
-from ssnkit.io.notes import count, note, note_dropped
 from ssnkit.io.numbers import NUMBER, mostly_text, to_numbers
 from ssnkit.io.sheet import Sheet
 from ssnkit.io.tables import plain_name, read_table, tidy_cells
+from ssnkit.notes import note, note_dropped
 
 # Usual column names, in lower case and without signs; the first that is there is taken.
 GENE = ["gene", "targetgene", "genesymbol", "genename", "targetsymbol", "symbol", "target", "mrna", "geneid"]
@@ -25,7 +25,7 @@ SPECIES = ["speciesid", "speciesmirna", "speciestargetgene"]
 
 
 def read_targets(
-    path: str | Path,
+    path: Source,
     *,
     species: str = "human",
     families: str | Path | None = None,
@@ -104,7 +104,7 @@ def _listed(
             raise InputError(f"Two columns are called {name!r}. Rename one.")
     blank = cells[[gene, mirna]].isin(["", "NA", "NULL"]).any(axis=1)  # "nan" and "na" are genes of the fly
     if blank.any():
-        note(f"Left out {count(blank.sum(), 'row')} of the prior.", "They lack a gene or a miRNA.")
+        note(f"Left out {counted(blank.sum(), 'row')} of the prior.", "They lack a gene or a miRNA.")
     cells = cells[~blank]
     pairs = pd.DataFrame({"gene": cells[gene], "mirna": cells[mirna], "score": 1.0})
     if score and len(cells):
@@ -147,7 +147,7 @@ def _keep_species(table: pd.DataFrame, own: pd.Series, found: pd.Series, species
     if not own.any():
         raise InputError(f"It has no rows for the species {species}, only for {others}. Set species.")
     if not own.all():
-        note(f"Left out {count((~own).sum(), 'row')} of the prior, for {others}.", f"The species is {species}.")
+        note(f"Left out {counted((~own).sum(), 'row')} of the prior, for {others}.", f"The species is {species}.")
     return table[own]
 
 
@@ -156,7 +156,7 @@ def _positive(pairs: pd.DataFrame) -> pd.DataFrame:
         gene, mirna, score = pairs[wrong].iloc[0]
         raise InputError(f"{gene} and {mirna} score {score:g}. Scores must be finite, and zero or more.")
     if unscored := int(pairs["score"].isna().sum()):
-        note(f"Left out {count(unscored, 'row')} of the prior.", "Their score is missing.")
+        note(f"Left out {counted(unscored, 'row')} of the prior.", "Their score is missing.")
     pairs = pairs[pairs["score"] > 0]
     if pairs.empty:
         raise InputError("It holds no pair of a gene and a miRNA with a positive score.")

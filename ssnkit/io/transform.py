@@ -5,9 +5,11 @@ import pandas as pd
 
 from ssnkit import reads
 from ssnkit.checks import as_table, require_choice
-from ssnkit.errors import InputError, examples
-from ssnkit.io.notes import count, note, note_dropped
+from ssnkit.errors import InputError, counted, examples
+from ssnkit.notes import note, note_dropped
 
+MIN_COUNT, MIN_VALUE, MIN_SHARE = 10, 1, 0.2
+"""A feature is expressed if it reaches this count, or this TPM, in this share of the samples."""
 LARGEST_LOG = 30
 """No measurement reaches 2**30, so a table with larger values is not on a log scale."""
 
@@ -27,7 +29,7 @@ def scale_of(table: pd.DataFrame) -> str | None:
     return "counts" if whole > 0.5 else "linear"
 
 
-def log_cpm(counts: pd.DataFrame, *, min_count: float = 10, min_share: float = 0.2) -> pd.DataFrame:
+def log_cpm(counts: pd.DataFrame, *, min_count: float = MIN_COUNT, min_share: float = MIN_SHARE) -> pd.DataFrame:
     """Return log2(1e6 * count / library size + 1) of the features with `min_count` in `min_share` of the samples.
 
     A sample's library size is its sum over all features. A count of zero gives zero, whatever the library size.
@@ -43,7 +45,7 @@ def log_cpm(counts: pd.DataFrame, *, min_count: float = 10, min_share: float = 0
     return table
 
 
-def log_values(values: pd.DataFrame, *, min_value: float = 1, min_share: float = 0.2) -> pd.DataFrame:
+def log_values(values: pd.DataFrame, *, min_value: float = MIN_VALUE, min_share: float = MIN_SHARE) -> pd.DataFrame:
     """Return log2(value + 1) of the features that reach `min_value` in `min_share` of the samples."""
     return np.log2(_expressed(as_table(values, "values"), min_value, min_share) + 1)
 
@@ -68,7 +70,7 @@ def impute(table: pd.DataFrame, *, max_share: float = 0.2) -> pd.DataFrame:
     if (filled := sparse & gaps.any(axis=0)).any():
         known = np.where(gaps, np.nan, values)[:, filled]
         values[:, filled] = np.where(gaps[:, filled], np.nanmedian(known, axis=0), known)
-        what = f"Filled {count(gaps[:, filled].sum(), 'gap')} in {examples(table.columns[filled])}."
+        what = f"Filled {counted(gaps[:, filled].sum(), 'gap')} in {examples(table.columns[filled])}."
         note(what, "Each takes the median of its feature.")
     return pd.DataFrame(values[:, sparse], index=table.index, columns=table.columns[sparse])
 

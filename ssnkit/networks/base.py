@@ -10,10 +10,10 @@ from typing import Any, Self
 import numpy as np
 import pandas as pd
 
-from ssnkit.blocks import Runner, slices
 from ssnkit.checks import positions, require_choice, require_fit, require_unique
 from ssnkit.errors import InputError
 from ssnkit.networks.layout import Layout, Tile
+from ssnkit.parallel import Runner, slices
 
 CHUNK = 2**17
 """Weights held at once by a block of work: few enough to stay in the processor's cache."""

@@ -9,10 +9,11 @@ import pandas as pd
 
 from ssnkit.checks import usable_genes
 from ssnkit.columns import centred, unit
-from ssnkit.errors import InputError, warn
+from ssnkit.errors import InputError
 from ssnkit.networks.base import Recipe, SampleNetworks
 from ssnkit.networks.layout import Layout
 from ssnkit.networks.rank_one import RankOneNetworks, Side
+from ssnkit.notes import note
 
 TWICE = 1.0
 """The κ at which a sample counts twice."""
@@ -37,11 +38,11 @@ def bonobo(genes: Any, *, delta: float | None = None) -> SampleNetworks:
         problem = f"With δ = {deltas.min():.2g} and {n} samples, a sample's own network would move away from it."
         sound = _delta(TWICE, n)
         if delta is not None:
-            warn(f"{problem} Pass a delta above {_delta(0, n):.2g}.")
+            note(f"{problem} Pass a delta above {_delta(0, n):.2g}.")
         elif sound >= 1 / 3:
             raise InputError(f"{problem} BONOBO needs more samples, or genes that are not scaled.")
         else:
-            warn(f"{problem} The genes' variances are too alike to set δ, so δ = {sound:.2g} is used.")
+            note(f"{problem} The genes' variances are too alike to set δ, so δ = {sound:.2g} is used.")
             deltas = np.full(n, sound)
     return Bonobo(table, deltas)
 

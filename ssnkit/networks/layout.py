@@ -6,9 +6,9 @@ from functools import cached_property, lru_cache
 import numpy as np
 import pandas as pd
 
-from ssnkit.blocks import slices
 from ssnkit.checks import positions
 from ssnkit.errors import InputError
+from ssnkit.parallel import slices
 
 TILE_SIDE = 256
 Pairs = tuple[np.ndarray, np.ndarray]

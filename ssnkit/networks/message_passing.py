@@ -5,9 +5,9 @@ The two square matrices are symmetric, so only their lower triangles are updated
 
 import numpy as np
 
-from ssnkit.blocks import slices
+from ssnkit.compiled import compiled
 from ssnkit.errors import InputError
-from ssnkit.kernels import kernel
+from ssnkit.parallel import slices
 
 RATE, TOLERANCE, MAX_STEPS = 0.1, 1e-3, 200
 BAND = 128
@@ -72,12 +72,12 @@ def _squared_lengths(w: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     return np.einsum("ij,ij->i", w, w), np.einsum("ij,ij->j", w, w)
 
 
-@kernel(fastmath=True)
+@compiled(fastmath=True)
 def _tanimoto(dot: float, first: float, second: float) -> float:
     return dot / np.sqrt(first + second - abs(dot) + 1e-300)
 
 
-@kernel(fastmath=True)
+@compiled(fastmath=True)
 def _blend_network(
     w: np.ndarray,
     pw: np.ndarray,
@@ -98,7 +98,7 @@ def _blend_network(
     return gap / w.size
 
 
-@kernel(fastmath=True)
+@compiled(fastmath=True)
 def _blend_band(
     band: np.ndarray,
     dots: np.ndarray,
@@ -128,7 +128,7 @@ def _blend_band(
             band[above, i] = cells[start + above]
 
 
-@kernel()
+@compiled()
 def _add_scores(
     matrix: np.ndarray, row_mean: np.ndarray, row_scale: np.ndarray, column_mean: np.ndarray, column_scale: np.ndarray
 ) -> np.ndarray:

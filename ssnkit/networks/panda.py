@@ -10,10 +10,11 @@ import pandas as pd
 
 from ssnkit.checks import require_fit, usable_genes
 from ssnkit.columns import unit
-from ssnkit.errors import InputError, examples, warn
+from ssnkit.errors import InputError, examples
 from ssnkit.networks.base import SampleNetworks
 from ssnkit.networks.message_passing import normalised, pass_messages
 from ssnkit.networks.refit import Refit
+from ssnkit.notes import note
 
 
 def panda(genes: Any, motif: pd.DataFrame, ppi: pd.DataFrame | None = None) -> pd.DataFrame:
@@ -59,7 +60,7 @@ class _Fit:
                 f"({examples(self.genes, 3)}). Its columns must be regulator, gene, weight, named alike."
             )
         if absent.any():
-            warn(f"Genes with no motif get prior weights of 0: {examples(self.genes[absent])}.")
+            note(f"Genes with no motif get prior weights of 0: {examples(self.genes[absent])}.")
         self.motif = normalised(_matrix(motif, self.regulators, self.genes))
         self.interaction = normalised(_interactions(ppi, self.regulators))
         self.z = unit(table.to_numpy())

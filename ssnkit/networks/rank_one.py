@@ -13,8 +13,8 @@ import numpy as np
 import pandas as pd
 
 from ssnkit.columns import pair_dots
+from ssnkit.compiled import compiled
 from ssnkit.errors import InputError
-from ssnkit.kernels import kernel
 from ssnkit.networks.base import Recipe, SampleNetworks
 from ssnkit.networks.layout import Layout, Rectangle, Tile
 
@@ -146,7 +146,7 @@ class RankOneNetworks(SampleNetworks):
         return total[:, self._chosen].T
 
 
-@kernel()
+@compiled()
 def _excess(z: np.ndarray, kappa: np.ndarray) -> np.ndarray:
     d = np.empty_like(z)
     for i in range(len(z)):
@@ -157,7 +157,7 @@ def _excess(z: np.ndarray, kappa: np.ndarray) -> np.ndarray:
     return d
 
 
-@kernel()
+@compiled()
 def _pair_weights(
     r: np.ndarray,
     a: np.ndarray,
@@ -178,7 +178,7 @@ def _pair_weights(
     return weights
 
 
-@kernel()
+@compiled()
 def _fill_matrix(
     matrix: np.ndarray,
     r: np.ndarray,
@@ -194,7 +194,7 @@ def _fill_matrix(
             out[j] = r_i[j] * (slope_i * d_j[j] + offset_i) + u * u_j[j]
 
 
-@kernel()
+@compiled()
 def _combine(
     r: np.ndarray,
     dd: np.ndarray,

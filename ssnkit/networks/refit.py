@@ -8,12 +8,12 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from ssnkit.blocks import Runner, one_blas_thread
 from ssnkit.checks import positions, require_fit, require_unique
 from ssnkit.errors import InputError
 from ssnkit.networks.base import Recipe, SampleNetworks
 from ssnkit.networks.layout import Layout
 from ssnkit.networks.store import Store, fingerprint
+from ssnkit.parallel import Runner, one_blas_thread
 
 Fit = Callable[[int | None], Any]
 """Returns the labelled network without the sample at this position, or of all samples."""

@@ -10,11 +10,12 @@ import pandas as pd
 
 from ssnkit.checks import as_table, usable_genes
 from ssnkit.columns import centred, lengths, unit
-from ssnkit.errors import InputError, examples, warn
+from ssnkit.errors import InputError, examples
 from ssnkit.networks.base import Recipe, SampleNetworks
 from ssnkit.networks.layout import Layout
 from ssnkit.networks.rank_one import RankOneNetworks, Side
 from ssnkit.normal import normal_scores, tie_breaks
+from ssnkit.notes import note
 
 
 def ssn(genes: Any, *, reference: Any) -> SampleNetworks:
@@ -29,7 +30,7 @@ def ssn(genes: Any, *, reference: Any) -> SampleNetworks:
             f"No gene is in the reference: {examples(genes.columns)} against {examples(reference.columns)}."
         )
     if len(shared) < genes.shape[1]:
-        warn(f"Dropped genes that the reference lacks: {examples(genes.columns.difference(shared, sort=False))}.")
+        note(f"Dropped genes that the reference lacks: {examples(genes.columns.difference(shared, sort=False))}.")
     return SSN(genes[shared], reference[shared])
 
 

@@ -8,13 +8,13 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from ssnkit.blocks import Runner
 from ssnkit.checks import as_table, positions, require_share, usable_genes
 from ssnkit.columns import unit
 from ssnkit.errors import InputError, examples
 from ssnkit.networks.base import Recipe, SampleNetworks
 from ssnkit.networks.layout import Layout, Tile
 from ssnkit.networks.rank_one import RankOneNetworks, Side
+from ssnkit.parallel import Runner
 
 
 def sweet(genes: Any, *, balance: float = 0.1, all_genes: Any = None) -> SampleNetworks:

@@ -15,8 +15,8 @@ from matplotlib.pyplot import get_cmap
 from ssnkit.checks import require_columns
 from ssnkit.graph import ENDS
 from ssnkit.plot.canvas import BLUE, GREY, RED, axes, colour_bar, dot, label_of, legend, nothing
-from ssnkit.plot.labels import Labels
-from ssnkit.plot.layout import limits, positions
+from ssnkit.plot.name_tags import Labels
+from ssnkit.plot.placement import limits, positions
 
 THRESHOLD = 1.5
 MAX_LABELS = 120

@@ -11,7 +11,7 @@ from matplotlib.ticker import MaxNLocator
 from ssnkit.checks import require_columns
 from ssnkit.plot import canvas
 from ssnkit.plot.canvas import BLUE, GREY, MANY_POINTS, RED, axes, name_axes, nothing
-from ssnkit.plot.labels import Labels
+from ssnkit.plot.name_tags import Labels
 
 
 def samples(coordinates: pd.DataFrame, groups: pd.Series | None = None, *, ax: Axes | None = None) -> Axes:

@@ -9,8 +9,8 @@ from bokeh.plotting import figure
 
 from ssnkit.graph import ENDS
 from ssnkit.plot.canvas import label_of
-from ssnkit.plot.layout import limits, positions
 from ssnkit.plot.networks import edge_styles, node_colours, radii
+from ssnkit.plot.placement import limits, positions
 from ssnkit.report.tables import texts
 from ssnkit.report.text import ASSETS
 

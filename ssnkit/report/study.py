@@ -27,7 +27,7 @@ from ssnkit.report.inputs.hidden import outlier_finding
 from ssnkit.report.parameters import Parameters
 from ssnkit.report.text import TEMPLATES, prose, readable
 
-_BLOCKS: Any = TEMPLATES.get_template("blocks.html").module
+_BLOCKS: Any = TEMPLATES.get_template("pieces.html").module
 
 
 class Study:
@@ -199,7 +199,9 @@ class Study:
 
     def _note(self, message: Warning | str, category: type[Warning], *_: Any, **__: Any) -> None:
         text = self._tidy(message)
-        if category not in (UserWarning, RuntimeWarning) and not category.__module__.startswith(("sklearn", "statsm")):
+        if not issubclass(category, UserWarning | RuntimeWarning) and not category.__module__.startswith(
+            ("sklearn", "statsm")
+        ):
             print(f"{category.__name__}: {text}", file=sys.stderr)  # for programmers; the page leaves it out
         elif (key := (len(self._namespace.get("In", [])), text)) not in self._noted:
             self._noted.add(key)

@@ -8,7 +8,8 @@ import pandas as pd
 from ssnkit import io
 from ssnkit.datasets import Cohort
 from ssnkit.differential.design import SMALLEST_GROUP
-from ssnkit.errors import InputError, examples, warn
+from ssnkit.errors import InputError, examples
+from ssnkit.notes import note
 from ssnkit.report import inputs
 from ssnkit.sponge.effects import lost_centres
 
@@ -38,10 +39,10 @@ def matched(first: Cohort, second: Cohort, parameters: Any) -> tuple[Cohort, Coh
     if len(levels) < 2:
         raise InputError(f"Fewer than two groups of {parameters.group} have {SMALLEST_GROUP} training samples.")
     if left_out := sorted(set(labels) - set(levels)):
-        warn(f"Left out subtypes that are too small to test, or not in the contrast: {examples(left_out)}.")
+        note(f"Left out subtypes that are too small to test, or not in the contrast: {examples(left_out)}.")
     labels = labels[labels.isin(levels)]
     if lost_centres(first.genes, second.genes):
-        warn("The first cohort's genes come centred, and their means are lost. So the second is centred by itself.")
+        note("The first cohort's genes come centred, and their means are lost. So the second is centred by itself.")
         second = replace(second, genes=second.genes - second.genes.mean())
     others = _labels(second, parameters.group)
     if not others.isin(levels).any():

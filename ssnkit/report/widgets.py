@@ -15,7 +15,7 @@ _BUNDLES = ("bokeh", "bokeh-widgets", "bokeh-tables")
 
 
 def library() -> str:
-    """BokehJS, compressed to a third of its size. `blocks.html` unpacks it in the browser."""
+    """BokehJS, compressed to a third of its size. `pieces.html` unpacks it in the browser."""
     source = b"\n".join(Path(static_path(), "js", f"{name}.min.js").read_bytes() for name in _BUNDLES)
     return base64.b64encode(gzip.compress(source, 6, mtime=0)).decode()
 

@@ -4,9 +4,9 @@ import numpy as np
 from scipy import special
 
 from ssnkit.columns import unit
-from ssnkit.kernels import kernel
+from ssnkit.compiled import compiled
 from ssnkit.normal import scored_residuals
-from ssnkit.sponge.expression import Expression
+from ssnkit.sponge.paired import Expression
 
 
 def association_p(data: Expression, genes: np.ndarray, mirnas: np.ndarray, tried_per_pair: float) -> np.ndarray:
@@ -24,7 +24,7 @@ def association_p(data: Expression, genes: np.ndarray, mirnas: np.ndarray, tried
     return np.minimum(2 * special.stdtr(3 * data.n_samples, -np.abs(z)) * tried_per_pair, 1.0)
 
 
-@kernel(fastmath=True)
+@compiled(fastmath=True)
 def _robust_z(genes: np.ndarray, mirnas: np.ndarray, rows: np.ndarray, columns: np.ndarray) -> np.ndarray:
     """Fisher's z, made smaller where the samples' influences on it scatter more widely than in normal data."""
     z, n = np.empty(len(rows)), genes.shape[1]

@@ -11,7 +11,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from ssnkit.checks import require_fit
-from ssnkit.kernels import kernel
+from ssnkit.compiled import compiled
 from ssnkit.sponge.lanes import WIDTH, exceeds, load, maximum, minimum, splat, store
 
 N_LAMBDAS = 100
@@ -60,7 +60,7 @@ def fit(folds: Folds, y: np.ndarray, candidates: np.ndarray, alphas: np.ndarray)
     return np.where(np.abs(beta) > 1e-6, beta, 0)
 
 
-@kernel(fastmath=True)
+@compiled(fastmath=True)
 def _gene_moments(
     x: np.ndarray, shares: np.ndarray, mean: np.ndarray, inverse_sd: np.ndarray, y: np.ndarray, candidates: np.ndarray
 ) -> tuple:
@@ -91,7 +91,7 @@ def _gene_moments(
     return by_mirna[0], by_mirna[1], by_mirna[2], of_y
 
 
-@kernel()
+@compiled()
 def _cross_validate(
     all_grams: np.ndarray,
     candidates: np.ndarray,
@@ -146,7 +146,7 @@ def _cross_validate(
     return _polish(gram[0], cor[0], best, best_penalty, best_alpha)
 
 
-@kernel()
+@compiled()
 def _descend(
     gram: np.ndarray, beta: np.ndarray, gradient: np.ndarray, penalties: Any, alpha: float, tolerance: float
 ) -> None:
@@ -169,7 +169,7 @@ def _descend(
             return
 
 
-@kernel()
+@compiled()
 def _extrapolate(
     beta: np.ndarray, gradient: np.ndarray, last_beta: np.ndarray, last_gradient: np.ndarray, ratio: float
 ) -> None:
@@ -181,7 +181,7 @@ def _extrapolate(
             store(last, j, value)
 
 
-@kernel()
+@compiled()
 def _fit_sums(
     full: np.ndarray,
     cor: np.ndarray,
@@ -215,7 +215,7 @@ def _fit_sums(
     store(sums, 2, offset)
 
 
-@kernel()
+@compiled()
 def _held_out_error(sums: np.ndarray, of_y: np.ndarray, pack: int, n: int) -> float:
     """A fold's held-out squares are those on all samples less those on its training set."""
     error = 0.0
@@ -230,7 +230,7 @@ def _held_out_error(sums: np.ndarray, of_y: np.ndarray, pack: int, n: int) -> fl
     return error
 
 
-@kernel()
+@compiled()
 def _polish(gram: np.ndarray, cor: np.ndarray, beta: np.ndarray, penalty: float, alpha: float) -> np.ndarray:
     """Converge the winning fit from a fresh gradient. The other lanes get a penalty that keeps them at zero."""
     penalties, gradient = np.full(WIDTH, 1e30, np.float32), cor.copy()
@@ -242,14 +242,14 @@ def _polish(gram: np.ndarray, cor: np.ndarray, beta: np.ndarray, penalty: float,
     return beta
 
 
-@kernel()
+@compiled()
 def _copy(source: np.ndarray, target: np.ndarray) -> None:
     """As target[:] = source, which takes numba seconds to compile."""
     for row in range(source.size // WIDTH):
         store(target, row, load(source, row))
 
 
-@kernel()
+@compiled()
 def _aligned(rows: int) -> np.ndarray:
     """Room for rows of lanes that do not straddle cache lines."""
     room = np.empty((rows + 1) * WIDTH, np.float32)

@@ -6,7 +6,7 @@ import numpy as np
 from numba import types
 from numba.extending import intrinsic
 
-from ssnkit.kernels import kernel
+from ssnkit.compiled import compiled
 
 DEPENDENT = 1e-10
 """A miRNA, or a gene, is a combination of other miRNAs if they leave less than this share of its variance."""
@@ -26,7 +26,7 @@ def _bit_count(_: Any, word: Any) -> Any:
     return types.intp(types.uint64), lambda context, builder, signature, arguments: builder.ctpop(arguments[0])
 
 
-@kernel()
+@compiled()
 def eligible(cor: np.ndarray, first_a: int, first_b: int, bits: np.ndarray, min_cor: float) -> tuple:
     """Return a, b and cor of a tile's pairs, a before b, that share a miRNA and correlate enough."""
     a, b, kept, count = np.empty(cor.size + 1, np.int32), np.empty(cor.size + 1, np.int32), np.empty(cor.size + 1), 0
@@ -43,7 +43,7 @@ def eligible(cor: np.ndarray, first_a: int, first_b: int, bits: np.ndarray, min_
     return a[:count].copy(), b[:count].copy(), kept[:count].copy()
 
 
-@kernel()
+@compiled()
 def list_shared(bits: np.ndarray, a: np.ndarray, b: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     """Return where each pair's list starts, and the lists of shared miRNAs end to end."""
     starts, count = np.zeros(len(a) + 1, np.int64), 0
@@ -65,7 +65,7 @@ def list_shared(bits: np.ndarray, a: np.ndarray, b: np.ndarray) -> tuple[np.ndar
     return starts, mirnas[:count]
 
 
-@kernel()
+@compiled()
 def longest(starts: np.ndarray) -> int:
     most = 0
     for e in range(len(starts) - 1):
@@ -73,7 +73,7 @@ def longest(starts: np.ndarray) -> int:
     return most
 
 
-@kernel()
+@compiled()
 def explained(
     a: np.ndarray,
     b: np.ndarray,
@@ -114,7 +114,7 @@ def explained(
     return ranks, found
 
 
-@kernel()
+@compiled()
 def statistics(cor: np.ndarray, ranks: np.ndarray, found: np.ndarray, n_samples: int, kurtosis: float) -> np.ndarray:
     """Return rows of STATISTICS; pcor is NaN where it is undefined.
 

@@ -7,15 +7,16 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from ssnkit.blocks import Runner, one_blas_thread, slices
 from ssnkit.checks import positions, require_fit
 from ssnkit.columns import pair_dots, unit
-from ssnkit.errors import InputError, warn
+from ssnkit.errors import InputError
 from ssnkit.networks.layout import Listed, Rectangle, Tile, pair_labels
+from ssnkit.notes import note
+from ssnkit.parallel import Runner, one_blas_thread, slices
 from ssnkit.sponge import mscor
 from ssnkit.sponge.association import association_p
-from ssnkit.sponge.expression import Expression, paired
-from ssnkit.sponge.priors import locate
+from ssnkit.sponge.candidates import locate
+from ssnkit.sponge.paired import Expression, paired
 from ssnkit.sponge.sharing import as_bits
 
 
@@ -44,7 +45,7 @@ def interactions(
         parts.append(part)
         count += len(part.a)
         require_fit(14 * count, f"The first {count:,} pairs", "Call sponge.network(), which keeps only the edges.")
-    warn_undefined(sum(part.n_undefined for part in parts))
+    note_undefined(sum(part.n_undefined for part in parts))
     return scan.table(parts)
 
 
@@ -155,9 +156,9 @@ def edge_keys(table: pd.DataFrame, data: Expression) -> pd.Index:
     return pd.Index((np.minimum(a, b) * data.genes.shape[1] + np.maximum(a, b)) * (data.mirnas.shape[1] + 1) + mirna)
 
 
-def warn_undefined(count: int) -> None:
+def note_undefined(count: int) -> None:
     if count:
-        warn(
+        note(
             f"Left out {count:,} pairs with no partial correlation: they share more miRNAs than the samples can carry "
             "(samples − 3), or the miRNAs explain one gene entirely."
         )

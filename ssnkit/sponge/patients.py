@@ -9,12 +9,13 @@ import pandas as pd
 
 from ssnkit.checks import drop_flat
 from ssnkit.columns import unit
-from ssnkit.errors import InputError, warn
-from ssnkit.kernels import kernel
+from ssnkit.compiled import compiled
+from ssnkit.errors import InputError
 from ssnkit.networks.base import Recipe, SampleNetworks
 from ssnkit.networks.layout import Layout, pair_labels
-from ssnkit.sponge.expression import paired
+from ssnkit.notes import note
 from ssnkit.sponge.mscor import DEPENDENT, list_shared, longest
+from ssnkit.sponge.paired import paired
 from ssnkit.sponge.pairs import Scan
 
 
@@ -35,7 +36,7 @@ def sample_networks(
     if table.empty:
         raise InputError("None of the pairs shares a regulator and has a partial correlation, so there is no network.")
     if missing := len(set(map(frozenset, zip(*pair_labels(pairs), strict=True)))) - len(table):
-        warn(f"Left out {missing:,} pairs that share no regulator, or have no partial correlation without some sample.")
+        note(f"Left out {missing:,} pairs that share no regulator, or have no partial correlation without some sample.")
     used, ends = np.unique([table.gene_a.cat.codes, table.gene_b.cat.codes], return_inverse=True)
     a, b = ends.reshape(2, -1).astype(np.int32)
     layout = Layout(scan.genes[used], scan.genes[used], undirected=True, listed=(a, b))
@@ -60,7 +61,7 @@ class MscorNetworks(SampleNetworks):
         return _pseudo_values(self.z, self.x, a, b, *list_shared(self.bits, a, b))[:, self.chosen].T
 
 
-@kernel(fastmath=True)
+@compiled(fastmath=True)
 def _dot(x: np.ndarray, y: np.ndarray) -> float:
     total = 0.0
     for q in range(len(x)):
@@ -68,14 +69,14 @@ def _dot(x: np.ndarray, y: np.ndarray) -> float:
     return total
 
 
-@kernel()
+@compiled()
 def _remove(vector: np.ndarray, direction: np.ndarray) -> None:
     size = _dot(vector, direction)
     for q in range(len(vector)):
         vector[q] -= size * direction[q]
 
 
-@kernel()
+@compiled()
 def _add_correlations(x: np.ndarray, y: np.ndarray, leverage: np.ndarray, sign: float, out: np.ndarray) -> None:
     """Add the jackknife pseudo-values of the correlation of two residual vectors."""
     xx, xy, yy, n = _dot(x, x), _dot(x, y), _dot(y, y), len(x)
@@ -86,7 +87,7 @@ def _add_correlations(x: np.ndarray, y: np.ndarray, leverage: np.ndarray, sign: 
         out[q] += sign * (whole - (n - 1) * (xy - gain * x[q] * y[q]) / np.sqrt(max(left, DEPENDENT**2)))
 
 
-@kernel()
+@compiled()
 def _orthonormal(x: np.ndarray, mirnas: np.ndarray, directions: np.ndarray) -> int:
     """Write an orthonormal basis of these miRNAs to `directions`, and return its size."""
     rank = 0
@@ -103,7 +104,7 @@ def _orthonormal(x: np.ndarray, mirnas: np.ndarray, directions: np.ndarray) -> i
     return rank
 
 
-@kernel()
+@compiled()
 def _pseudo_values(
     z: np.ndarray, x: np.ndarray, a: np.ndarray, b: np.ndarray, starts: np.ndarray, mirnas: np.ndarray
 ) -> np.ndarray:

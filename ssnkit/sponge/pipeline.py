@@ -10,14 +10,14 @@ import numpy as np
 import pandas as pd
 
 from ssnkit.atomic import whole
-from ssnkit.blocks import Runner
 from ssnkit.checks import require_choice, require_fit, require_share
 from ssnkit.errors import InputError, examples
 from ssnkit.networks.layout import Tile
-from ssnkit.sponge.expression import Expression, paired
+from ssnkit.parallel import Runner
+from ssnkit.sponge.candidates import Targets
 from ssnkit.sponge.null import CELLS, NullModel, cell_of, null_model
-from ssnkit.sponge.pairs import Found, Scan, warn_undefined
-from ssnkit.sponge.priors import Targets
+from ssnkit.sponge.paired import Expression, paired
+from ssnkit.sponge.pairs import Found, Scan, note_undefined
 from ssnkit.sponge.regulators import Selection
 from ssnkit.sponge.sharing import joined_names
 from ssnkit.sponge.significance import METHODS, Tally, own_p
@@ -141,7 +141,7 @@ class Pipeline:
         for n_pairs, parts, cells, steps in self._batches(scan, runner, tally, "Testing pairs"):
             tally.add(n_pairs, cells, steps)
             undefined += sum(part.n_undefined for part in parts)
-        warn_undefined(undefined)
+        note_undefined(undefined)
         return regulators, scan, runner, tally
 
     def edges(self, scan: Scan, runner: Runner, tally: Tally) -> Iterator[pd.DataFrame]:

@@ -9,17 +9,18 @@ import numpy as np
 import pandas as pd
 from scipy import sparse, special
 
-from ssnkit.blocks import Runner, one_blas_thread
 from ssnkit.checks import require_choice, require_share
 from ssnkit.columns import unit
 from ssnkit.covariates import annotation
-from ssnkit.errors import InputError, examples, warn
+from ssnkit.errors import InputError, examples
 from ssnkit.fdr import benjamini_hochberg
+from ssnkit.notes import note
+from ssnkit.parallel import Runner, one_blas_thread
 from ssnkit.screening import outliers
 from ssnkit.sponge import elastic_net
 from ssnkit.sponge.association import association_p
-from ssnkit.sponge.expression import Expression, paired
-from ssnkit.sponge.priors import Targets, candidates
+from ssnkit.sponge.candidates import Targets, candidates
+from ssnkit.sponge.paired import Expression, paired
 
 ALPHAS = tuple(step / 10 for step in range(11))
 
@@ -57,7 +58,7 @@ def select_mirnas(
     data = paired(genes, mirnas, covariates)
     found = [name for table in (data.raw_genes, data.raw_mirnas) for name in outliers(table, groups=covariates).index]
     if found:
-        warn(f"Gross outliers can hide every edge: {examples(dict.fromkeys(found))}. Drop them, as network() does.")
+        note(f"Gross outliers can hide every edge: {examples(dict.fromkeys(found))}. Drop them, as network() does.")
     return options.apply(data, targets, executor=executor, progress=progress)
 
 

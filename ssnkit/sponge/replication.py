@@ -6,10 +6,10 @@ import pandas as pd
 from scipy import special
 
 from ssnkit.checks import require_share
-from ssnkit.errors import warn
 from ssnkit.fdr import benjamini_hochberg
 from ssnkit.networks.layout import pair_labels
-from ssnkit.sponge.expression import paired
+from ssnkit.notes import note
+from ssnkit.sponge.paired import paired
 from ssnkit.sponge.pairs import Scan, edge_keys
 from ssnkit.sponge.sharing import shared_mirnas
 
@@ -40,7 +40,7 @@ def replicate(
     rows = edge_keys(table, data).get_indexer(edge_keys(measured, data))
     table = table.iloc[rows[rows >= 0]].set_axis(measured.index[rows >= 0])
     if len(table) < len(edges):
-        warn(f"Left out {len(edges) - len(table):,} edges of which the second cohort lacks a gene or a miRNA.")
+        note(f"Left out {len(edges) - len(table):,} edges of which the second cohort lacks a gene or a miRNA.")
     p_values = special.ndtr(-table.mscor / table.se)
     return confidence_intervals(table, level=level).assign(p_value=p_values, p_adj=benjamini_hochberg(p_values))
 

@@ -9,9 +9,10 @@ import pandas as pd
 from ssnkit.checks import require_share
 from ssnkit.columns import span
 from ssnkit.covariates import regress_out
-from ssnkit.errors import InputError, quietly
-from ssnkit.sponge.expression import paired
+from ssnkit.errors import InputError
+from ssnkit.notes import quietly
 from ssnkit.sponge.null import null_model
+from ssnkit.sponge.paired import paired
 from ssnkit.sponge.pairs import edge_keys
 from ssnkit.sponge.pipeline import Network
 

@@ -4,10 +4,10 @@ from typing import Any
 
 import numpy as np
 
-from ssnkit.blocks import Runner, slices
 from ssnkit.checks import require_fit
+from ssnkit.compiled import compiled
 from ssnkit.errors import InputError
-from ssnkit.kernels import kernel
+from ssnkit.parallel import Runner, slices
 from ssnkit.sponge.variates import fill_normal, to_chi
 
 BLOCK = 2**15
@@ -70,7 +70,7 @@ def _draw(data: tuple[np.ndarray, int, int, int], block: tuple[slice, np.random.
     return _mscor(factors, np.uint64(part.start % n_matrices), variates[7:], variates[:7])[:count]
 
 
-@kernel()
+@compiled()
 def _mscor(factors: np.ndarray, first: np.uint64, chi: np.ndarray, normal: np.ndarray) -> np.ndarray:
     """Each step adds the cross-products of two rows, (x1, y1) and (x2, y2)."""
     draws = np.empty(chi.shape[1])

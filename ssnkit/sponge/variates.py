@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from ssnkit.kernels import kernel
+from ssnkit.compiled import compiled
 
 _SCALE = np.float32(2.0**-31)
 
@@ -33,12 +33,12 @@ def to_chi(rng: np.random.Generator, df: int, normal: np.ndarray) -> None:
     normal[rejected] = np.sqrt(rng.chisquare(df, len(rejected)))
 
 
-@kernel()
+@compiled()
 def _uniform(word: np.int32) -> np.float32:
     return (np.float32(np.int32(word & 0x7FFFFFFF)) + np.float32(0.5)) * _SCALE
 
 
-@kernel()
+@compiled()
 def _uniforms(bits: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     half = len(bits) // 2
     radius, angle, second = np.empty(half, np.float32), np.empty(half, np.float32), bits[half:]
@@ -47,7 +47,7 @@ def _uniforms(bits: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     return radius, angle
 
 
-@kernel()
+@compiled()
 def _stretch(out: np.ndarray, logs: np.ndarray) -> None:
     second = out[len(logs) :]
     for i in range(len(logs)):
@@ -56,7 +56,7 @@ def _stretch(out: np.ndarray, logs: np.ndarray) -> None:
         second[i] *= radius
 
 
-@kernel()
+@compiled()
 def _propose(y: np.ndarray, uniform: np.ndarray, d: np.float32, out: np.ndarray) -> np.ndarray:
     """Write √(2d·(1 + y)³). Its chance of rejection is at most ¾·d·y⁴/min(1, 1 + y), so few need the full test."""
     doubtful, one = np.empty(len(y), np.bool_), np.float32(1)
@@ -67,7 +67,7 @@ def _propose(y: np.ndarray, uniform: np.ndarray, d: np.float32, out: np.ndarray)
     return doubtful
 
 
-@kernel()
+@compiled()
 def _rejected(places: np.ndarray, y: np.ndarray, uniform: np.ndarray, d: float) -> np.ndarray:
     rejected = np.empty(len(places), np.bool_)
     for k, i in enumerate(places):

@@ -11,7 +11,7 @@ from tempfile import TemporaryDirectory
 import numpy as np
 import pandas as pd
 
-from ssnkit.blocks import cpu_count
+from ssnkit.parallel import cpu_count
 
 HERE = Path(__file__).parent
 ENVIRONMENTS = {

@@ -20,7 +20,7 @@ from sklearn.linear_model import ElasticNetCV
 
 import ssnkit
 from ssnkit import datasets, sponge
-from ssnkit.blocks import cpu_count, one_blas_thread
+from ssnkit.parallel import cpu_count, one_blas_thread
 
 ONE_THREAD = {"executor": ThreadPoolExecutor(1)}
 

@@ -71,3 +71,14 @@ def test_regulators_are_nodes_of_their_own(random_table):
 def test_the_budget_lowers_the_number_of_permutations(random_table):
     counts = [ssnkit.affordable_permutations(ssnkit.lioness(random_table(53, size))) for size in (500, 10_000, 25_000)]
     assert counts == [1000, 39, 0]
+
+
+@pytest.mark.filterwarnings("error")
+def test_no_permutations_leave_the_edges_tested_and_all_else_empty():
+    cohort = datasets.simulate_rewiring(n_genes=20)
+    arguments = ssnkit.lioness(cohort.genes), cohort.samples.group
+    result = ssnkit.permutation_test(*arguments, contrast=("A", "B"), n_permutations=0)
+    pd.testing.assert_frame_equal(result.edges, ssnkit.differential_edges(*arguments, contrast=("A", "B")))
+    assert result.genes.empty and result.gene_sets({"all": cohort.genes.columns}).empty
+    assert np.isnan(result.p_network) and result.n_permutations == 0
+    assert "only the edges" in repr(result)

@@ -8,7 +8,7 @@ import pytest
 from scipy import stats
 
 from ssnkit import datasets
-from ssnkit.evaluation import cerna_tests, edge_tests, method_tests, nuisances, trials, untidy_tests
+from ssnkit.evaluation import cerna_trials, edge_trials, method_trials, nuisances, trials, untidy_trials
 
 
 def measure(trial, scenarios, repeats, level=0.05):
@@ -19,14 +19,14 @@ def measure(trial, scenarios, repeats, level=0.05):
 
 def test_the_default_holds_where_the_published_test_fails():
     names = "34 + 19, Gaussian", "60 + 15, both, with modules", "300 + 40, log-normal"
-    table = measure(edge_tests.edge_trial, {name: edge_tests.COHORTS[name] for name in names}, 40)
+    table = measure(edge_trials.edge_trial, {name: edge_trials.COHORTS[name] for name in names}, 40)
     assert table.holds["rewiring"].all() and table.power["rewiring"].min() >= 0.7
     assert table.error["limma", names[1]] > 0.8 and table.error["pre-selection", names[2]] > 0.8
 
 
 def test_permutation_tests_hold_in_each_design():
     names = "Uneven batch and age", "Pairs", "Three groups", "Continuous outcome"
-    table = measure(edge_tests.design_trial, {n: edge_tests.DESIGNS[n] | {"n_permutations": 19} for n in names}, 20)
+    table = measure(edge_trials.design_trial, {n: edge_trials.DESIGNS[n] | {"n_permutations": 19} for n in names}, 20)
     # Twenty repeats say little of one design, so each test's rate is also pooled over the eighty.
     assert table.error.max() <= stats.binom.isf(0.01 / len(table), 20, 0.05) / 20
     assert table.error.groupby("test").mean().max() <= 0.05 + 3 * np.sqrt(0.05 * 0.95 / 80)
@@ -43,39 +43,39 @@ def test_every_level_holds_with_all_nuisances_in_each_design():
         for design in nuisances.DESIGNS
         for scale in ("skew", "counts")
     }
-    table = measure(untidy_tests.untidy_trial, scenarios, 12)
+    table = measure(untidy_trials.untidy_trial, scenarios, 12)
     assert table.error.groupby("test").mean().max() <= 0.05 + 3 * np.sqrt(0.05 * 0.95 / 120)
     assert table.power["edges, FDR"].mean() > 0.5
 
 
 def test_the_power_is_nearly_that_of_fishers_z():
     scenarios = {str(sizes): {"sizes": sizes, "effect": 5} for sizes in ((34, 19), (30, 30))}
-    power = measure(edge_tests.power_trial, scenarios, 25).power.groupby("test").mean()
+    power = measure(edge_trials.power_trial, scenarios, 25).power.groupby("test").mean()
     assert power["rewiring"] > 0.88 * power["Fisher's z"]
 
 
 def test_hidden_tissues_and_failed_libraries_do_no_harm_to_cerna_edges():
     scenarios = {"null": {"explained": 0, "tissues": True}, "true": {"explained": 0.5, "tissues": True, "n_failed": 2}}
-    table = measure(untidy_tests.cerna_trial, scenarios, 6)
+    table = measure(untidy_trials.cerna_trial, scenarios, 6)
     assert table.error["as a study does"].max() < 0.05 and table.power["as a study does", "true"] > 0.9
     assert table.error["all samples, pooled", "null"] > 0.8 and table.power["all samples, pooled", "true"] < 0.3
 
 
 def test_other_methods_hold_with_a_small_group():
-    scenario = edge_tests.COHORTS["60 + 15, both, with modules"] | {"methods": ("bonobo", "mscor")}
-    assert measure(method_tests.method_trial, {"hard": scenario}, 20).holds.all()
+    scenario = edge_trials.COHORTS["60 + 15, both, with modules"] | {"methods": ("bonobo", "mscor")}
+    assert measure(method_trials.method_trial, {"hard": scenario}, 20).holds.all()
 
 
 def test_the_calibrated_rule_holds_where_sponges_fails():
     names = "20 samples, no regulation", "200 samples, heavy-tailed"
-    table = measure(cerna_tests.pipeline_trial, {name: cerna_tests.COHORTS[name] for name in names}, 25)
+    table = measure(cerna_trials.pipeline_trial, {name: cerna_trials.COHORTS[name] for name in names}, 25)
     assert table.error[["calibrated", "replicated"]].max() <= 0.05 and not table.holds["published"].any()
     assert table.power["calibrated", names[1]] > 0.7
 
 
 def test_pooling_over_r2_and_the_cap_are_repaired():
-    scenarios = {name: cerna_tests.NULL_PAIRS[name] for name in ("1 miRNA, R² = 0.8", "32 miRNAs")}
-    table = measure(cerna_tests.pair_trial, scenarios, 40, level=0.01)
+    scenarios = {name: cerna_trials.NULL_PAIRS[name] for name in ("1 miRNA, R² = 0.8", "32 miRNAs")}
+    table = measure(cerna_trials.pair_trial, scenarios, 40, level=0.01)
     assert table.holds[["calibrated", "interval misses"]].all() and not table.holds["published"].any()
 
 
@@ -94,5 +94,5 @@ def test_a_models_population_is_the_limit_of_its_cohorts():
 
 
 def test_methods_are_scored_against_their_own_sample():
-    scores = method_tests.accuracy(n_samples=40, seed=0)
+    scores = method_trials.accuracy(n_samples=40, seed=0)
     assert scores.identified.iloc[:-1].min() > 0.5 and scores.identified.iloc[-1] == pytest.approx(1 / 40)

@@ -17,7 +17,7 @@ from scipy import sparse
 from ssnkit.errors import InputError
 from ssnkit.io import files, read_expression
 
-pytestmark = pytest.mark.filterwarnings("ignore::ssnkit.io.notes.InputNote")
+pytestmark = pytest.mark.filterwarnings("ignore::ssnkit.notes.InputNote")
 
 PLAIN = "id,p1,p2,p3\nEGFR,0.5,1200.25,7\nnan,-3,8.5,2\n"
 TABLE = pd.DataFrame([[0.5, 1200.25, 7], [-3, 8.5, 2]], index=["EGFR", "nan"], columns=["p1", "p2", "p3"])

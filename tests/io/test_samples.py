@@ -7,7 +7,7 @@ from ssnkit.errors import InputError
 from ssnkit.io import match_labels, match_samples, read_expression, read_samples, sample_type, survival
 from ssnkit.io.matching import replicates
 
-pytestmark = pytest.mark.filterwarnings("ignore::ssnkit.io.notes.InputNote")
+pytestmark = pytest.mark.filterwarnings("ignore::ssnkit.notes.InputNote")
 
 GCT = "#1.2\n1\t3\nNAME\tDescription\tc\ta\tb\nTP53\tna\t1\t2\t3\n"
 SERIES = """!Series_title\t"A study"

@@ -8,7 +8,7 @@ from ssnkit.io import gene_table, go_processes, match_genes, read_gmt, read_targ
 from ssnkit.io.identifiers import display_names, lncrnas
 from ssnkit.io.mirnas import mirna_key
 
-pytestmark = pytest.mark.filterwarnings("ignore::ssnkit.io.notes.InputNote")
+pytestmark = pytest.mark.filterwarnings("ignore::ssnkit.notes.InputNote")
 
 FAMILIES = """miR family\tSeed+m8\tSpecies ID\tMiRBase ID\tMiRBase Accession
 miR-1-3p/2\tAAACCCG\t9606\thsa-miR-1-3p.1\tMIMAT01

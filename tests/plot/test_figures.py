@@ -12,7 +12,7 @@ from scipy.spatial.distance import pdist
 
 from ssnkit import plot
 from ssnkit.plot.canvas import BLUE, RED
-from ssnkit.plot.layout import positions
+from ssnkit.plot.placement import positions
 
 BAD = r"_a$\nosuch{$b"  # as a formula it cannot be drawn, and legends drop names that start with _
 rng = np.random.default_rng(0)

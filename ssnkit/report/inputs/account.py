@@ -1,7 +1,6 @@
 """The record of what a study read, and of what it did to it."""
 
 import hashlib
-import warnings
 from collections.abc import Iterator
 from contextlib import contextmanager
 
@@ -10,7 +9,7 @@ import pandas as pd
 from ssnkit.datasets import download
 from ssnkit.errors import InputError
 from ssnkit.io.files import File
-from ssnkit.io.notes import InputNote
+from ssnkit.notes import collecting
 
 
 class Account:
@@ -21,20 +20,12 @@ class Account:
     @contextmanager
     def step(self, name: str, source: str | None = None) -> Iterator[None]:
         """File the notes and warnings of a block under a step, and put `source` before its errors."""
-        with warnings.catch_warnings(record=True) as caught:
-            warnings.simplefilter("always", UserWarning)
+        with collecting() as notes:
             try:
                 yield
             except InputError as error:
                 raise type(error)(f"{source}: {error}" if source else str(error)) from None
-        for warning in caught:
-            if isinstance(warning.message, InputNote):
-                what, why = warning.message.args
-                self.rows.append((name, what, why))
-            elif warning.category is UserWarning:
-                self.rows.append((name, str(warning.message), ""))
-            else:
-                warnings.warn(warning.message, stacklevel=1)
+        self.rows += [(name, what, why) for what, why in notes]
 
     def add_file(self, name: str) -> None:
         with File.named(name).path.open("rb") as file:

@@ -3,13 +3,13 @@
 import numpy as np
 import pandas as pd
 
-from ssnkit.errors import InputError, examples
+from ssnkit.errors import InputError, counted, examples
 from ssnkit.io.files import reading
 from ssnkit.io.identifiers import without_version
-from ssnkit.io.notes import count, note, note_dropped
 from ssnkit.io.numbers import MISSING
 from ssnkit.io.tables import read_cells
 from ssnkit.io.transform import collapse, impute, log_cpm, log_values, scale_of
+from ssnkit.notes import note, note_dropped
 from ssnkit.report.inputs.models import ExpressionInputs
 
 
@@ -60,7 +60,7 @@ def merge_repeats(table: pd.DataFrame, rule: str | None, noun: str) -> pd.DataFr
             f"Some {noun}s occur more than once: {examples(repeated)}. Say how to merge them, with collapse: "
             "sum (for counts and transcripts), mean, or highest (the one with the highest mean)."
         )
-    note(f"Merged the repeats of {count(len(repeated), noun)}: {examples(repeated)}.", f"collapse is {rule}.")
+    note(f"Merged the repeats of {counted(len(repeated), noun)}: {examples(repeated)}.", f"collapse is {rule}.")
     return collapse(table, rule)
 
 
@@ -70,7 +70,7 @@ def _plain_names(table: pd.DataFrame) -> pd.DataFrame:
     table = table.drop(columns=twins) if twins else table
     plain = pd.Index([without_version(name) for name in table.columns])
     if (changed := table.columns[plain != table.columns]).size:
-        note(f"Took the version off {count(len(changed), 'identifier')}, such as {changed[0]}.")
+        note(f"Took the version off {counted(len(changed), 'identifier')}, such as {changed[0]}.")
     return table.set_axis(plain, axis=1)
 
 
@@ -82,7 +82,7 @@ def _without_gaps(table: pd.DataFrame, share: float | None) -> pd.DataFrame:
     if share is None and partly.any():
         row, column = np.argwhere(partly)[0]
         raise InputError(
-            f"Values are missing or infinite for {count(partly.any(axis=0).sum(), 'feature')} of {table.shape[1]:,}, "
+            f"Values are missing or infinite for {counted(partly.any(axis=0).sum(), 'feature')} of {table.shape[1]:,}, "
             f"first for {table.columns[column]} in {table.index[row]}. Set impute: 0.2 to fill the features that lack "
             "up to a fifth of their values and drop the others, or impute: 0 to drop them all."
         )
@@ -112,6 +112,6 @@ def _mapped(table: pd.DataFrame, mapping: dict[str, str]) -> pd.DataFrame:
             f"gene_map renames none of the features ({examples(table.columns, 3)}).", f"It has {examples(mapping, 3)}."
         )
         return table
-    note(f"Named {count(known.sum(), 'feature')} by their genes.", "Through gene_map.")
+    note(f"Named {counted(known.sum(), 'feature')} by their genes.", "Through gene_map.")
     note_dropped(table.columns[~known], "feature", "gene_map gives them no gene, or several.")
     return table.loc[:, known].rename(columns=mapping)

@@ -8,11 +8,11 @@ import pandas as pd
 from ssnkit.clusters import sample_clusters
 from ssnkit.covariates import is_categorical
 from ssnkit.differential.design import SMALLEST_GROUP, is_trend
-from ssnkit.errors import InputError, examples, quietly
+from ssnkit.errors import InputError, counted, examples
 from ssnkit.io.labels import match_labels
 from ssnkit.io.matching import patients_of
-from ssnkit.io.notes import count
 from ssnkit.io.tables import as_text
+from ssnkit.notes import quietly
 from ssnkit.report.inputs.models import CernaInputs
 from ssnkit.screening import screen
 
@@ -92,7 +92,7 @@ def _unadjusted_patients(sheet: pd.DataFrame, covariates: list[str], group: str 
 def _as_blocks(hidden: Hidden, patients: pd.Series | None, outcome: pd.Series) -> pd.Series | None:
     if patients is None or (patients := patients.loc[outcome.index]).is_unique:
         return None
-    opening = f"The {len(patients):,} samples come from {count(patients.nunique(), 'patient')}"
+    opening = f"The {len(patients):,} samples come from {counted(patients.nunique(), 'patient')}"
     if (outcome.groupby(patients).transform("nunique") > 1).mean() >= PAIRED_SHARE:
         hidden.findings.append(f"{opening}, so the tests compare samples within each patient.")
         return patients
@@ -115,7 +115,7 @@ def _one_sample_each(hidden: Hidden, sheet: pd.DataFrame, patients: pd.Series | 
         hidden.samples = hidden.samples.drop(extra)
         hidden.left_out.append(
             "A patient who counts twice gives false edges, so each keeps their first sample. "
-            f"Left out: {count(len(extra), 'sample')}."
+            f"Left out: {counted(len(extra), 'sample')}."
         )
 
 

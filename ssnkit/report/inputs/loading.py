@@ -10,7 +10,7 @@ from ssnkit.checks import drop_flat
 from ssnkit.datasets.cohort import Cohort
 from ssnkit.errors import InputError, examples
 from ssnkit.io import identifiers
-from ssnkit.io.notes import note, note_dropped
+from ssnkit.notes import note, note_dropped
 from ssnkit.report.inputs import features, selection, sources
 from ssnkit.report.inputs.account import Account
 from ssnkit.report.inputs.hidden import Hidden, inspect

@@ -4,11 +4,11 @@ import pandas as pd
 
 from ssnkit.datasets import published
 from ssnkit.datasets.cohort import Cohort
-from ssnkit.errors import InputError, examples
+from ssnkit.errors import InputError, counted, examples
 from ssnkit.io.identifiers import gene_kind, match_genes, without_version
 from ssnkit.io.mirnas import find_species, mirna_key, read_families
-from ssnkit.io.notes import count, note
 from ssnkit.io.targets import read_targets
+from ssnkit.notes import note
 from ssnkit.report.inputs.account import Account
 from ssnkit.report.inputs.features import read_map
 from ssnkit.report.inputs.models import SHIPPED_PRIORS, CernaInputs, no_prior
@@ -110,9 +110,9 @@ def _translated(
     respelt = [f"{theirs} = {ours}" for own in (own_genes, own_mirnas) for theirs, ours in own.to_numpy()[:1]]
     respelt = [pair for pair in respelt if len(set(pair.split(" = "))) > 1]
     note(
-        f"{name}: {len(pairs):,} of {count(len(prior), 'pair')} are in the data. They cover "
-        f"{pairs['gene'].nunique():,} of {count(len(genes), 'gene')} and "
-        f"{pairs['mirna'].nunique():,} of {count(len(mirnas), 'miRNA')}.",
+        f"{name}: {len(pairs):,} of {counted(len(prior), 'pair')} are in the data. They cover "
+        f"{pairs['gene'].nunique():,} of {counted(len(genes), 'gene')} and "
+        f"{pairs['mirna'].nunique():,} of {counted(len(mirnas), 'miRNA')}.",
         f"Names were translated, as in {' and '.join(respelt)}." if respelt else "",
     )
     for remark in remarks:

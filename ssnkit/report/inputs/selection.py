@@ -5,13 +5,13 @@ from typing import Any
 
 import pandas as pd
 
-from ssnkit.errors import InputError, examples
+from ssnkit.errors import InputError, counted, examples
 from ssnkit.io.files import require_column
 from ssnkit.io.labels import as_labels, match_labels
 from ssnkit.io.matching import match_samples, replicates, sample_type
-from ssnkit.io.notes import count, note, note_dropped
 from ssnkit.io.numbers import NUMBER
 from ssnkit.io.samples import as_numbers, default_key, index_by
+from ssnkit.notes import note, note_dropped
 from ssnkit.report.inputs.features import merge_repeats
 
 
@@ -45,7 +45,7 @@ def joined(samples: pd.DataFrame, cells: pd.DataFrame, key: str | None, needed: 
     rows = index_by(cells[cells[key].isin(found.values())], key, needed)
     _note_matches(found, f"the column {key} of the sample table")
     if absent := [name for name in names if name not in found]:
-        note(f"The sample table lacks {count(len(absent), 'sample')}: {examples(absent)}.")
+        note(f"The sample table lacks {counted(len(absent), 'sample')}: {examples(absent)}.")
     note_dropped(cells[key].dropna()[lambda listed: ~listed.isin(rows.index)].unique(), "row", "No sample is theirs.")
     if key in needed and key not in samples:  # a patient, say, to pair samples by
         rows[key] = rows.index
@@ -141,7 +141,7 @@ def _typed(column: pd.Series, needed: bool, label: bool, decimal: str | None) ->
 def _note_matches(found: dict[str, str], other: str) -> None:
     respelt = [f"{name} = {theirs}" for name, theirs in found.items() if name != theirs]
     how = f"{len(respelt):,} under another form of the name: {examples(respelt, 2)}." if respelt else "By name."
-    note(f"Matched {count(len(found), 'sample')} to {other}.", how)
+    note(f"Matched {counted(len(found), 'sample')} to {other}.", how)
 
 
 def _no_overlap(first: str, names: Collection[str], second: str, others: Collection[str]) -> InputError:

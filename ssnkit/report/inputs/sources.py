@@ -7,14 +7,14 @@ import pandas as pd
 
 from ssnkit.datasets import published
 from ssnkit.datasets.cohort import Cohort
-from ssnkit.errors import InputError, examples
+from ssnkit.errors import InputError, counted, examples
 from ssnkit.io import geo
 from ssnkit.io.expression import ORIENTATIONS, fixed_orientation, orient, read_matrix
 from ssnkit.io.files import File, reading
 from ssnkit.io.identifiers import MIRNA, is_gene
 from ssnkit.io.matching import BARCODE, match_samples
-from ssnkit.io.notes import count, note
 from ssnkit.io.samples import is_cls, sample_cells
+from ssnkit.notes import note
 from ssnkit.report.inputs.account import Account
 from ssnkit.report.inputs.models import CernaInputs, ExpressionInputs, listed
 
@@ -45,7 +45,7 @@ def read_sheets(parameters: ExpressionInputs, account: Account) -> dict[str, pd.
 def read_sheet(name: str, account: Account, order: list[str] | None = None) -> pd.DataFrame:
     with account.step("Read"), reading(name) as file:
         cells = sample_cells(file, order)
-        note(f"{name}: {count(len(cells), 'row')} about samples, with the columns {examples(cells.columns, 8)}.")
+        note(f"{name}: {counted(len(cells), 'row')} about samples, with the columns {examples(cells.columns, 8)}.")
     account.add_file(name)
     return cells
 
@@ -68,8 +68,8 @@ def own_cohort(parameters: ExpressionInputs, sheets: dict[str, pd.DataFrame], ac
 
 
 def size(cohort: Cohort) -> str:
-    mirnas = "" if cohort.mirnas is None else f", {count(cohort.mirnas.shape[1], 'miRNA')}"
-    return f"{count(len(cohort.genes), 'sample')}, {count(cohort.genes.shape[1], 'gene')}{mirnas}"
+    mirnas = "" if cohort.mirnas is None else f", {counted(cohort.mirnas.shape[1], 'miRNA')}"
+    return f"{counted(len(cohort.genes), 'sample')}, {counted(cohort.genes.shape[1], 'gene')}{mirnas}"
 
 
 def _read(
@@ -85,7 +85,7 @@ def _read(
             orientation, why = _settle(matrix, known)
         table = orient(matrix, orientation, drop_dates=parameters.drop_dates)
         where = orientation.removeprefix("samples_in_")
-        note(f"{name}: {count(len(table), 'sample')} in {where}, {count(table.shape[1], 'feature')}.", why)
+        note(f"{name}: {counted(len(table), 'sample')} in {where}, {counted(table.shape[1], 'feature')}.", why)
         carries_samples = file.format == "h5ad" or geo.is_series(file)
     account.add_file(name)
     return table, carries_samples

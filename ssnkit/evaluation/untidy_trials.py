@@ -10,7 +10,7 @@ import pandas as pd
 import ssnkit
 from ssnkit import sponge
 from ssnkit.datasets import published, simulate_regulation, simulate_rewiring
-from ssnkit.evaluation.edge_tests import CONTRAST, LEVEL
+from ssnkit.evaluation.edge_trials import CONTRAST, LEVEL
 from ssnkit.evaluation.nuisances import Untidy, untidy
 from ssnkit.evaluation.trials import Outcome, recovered, shares
 from ssnkit.fdr import benjamini_hochberg

@@ -8,7 +8,8 @@ import pandas as pd
 from scipy import sparse
 
 from ssnkit.checks import require_columns
-from ssnkit.errors import InputError, examples, warn
+from ssnkit.errors import InputError, examples
+from ssnkit.notes import note
 
 Targets: TypeAlias = pd.DataFrame | Sequence[pd.DataFrame] | None
 
@@ -32,7 +33,7 @@ def candidates(targets: Targets, genes: pd.Index, mirnas: pd.Index) -> sparse.cs
         raise InputError("No measured pair has a positive score in the prior. Drop the score column to count them all.")
     n_genes, n_mirnas = np.count_nonzero(np.diff(found.indptr)), np.count_nonzero(np.bincount(found.indices))
     if n_genes < len(genes) / 10 or n_mirnas < len(mirnas) / 20:
-        warn(f"The prior covers only {n_genes:,} of {len(genes):,} genes and {n_mirnas:,} of {len(mirnas):,} miRNAs.")
+        note(f"The prior covers only {n_genes:,} of {len(genes):,} genes and {n_mirnas:,} of {len(mirnas):,} miRNAs.")
     found.sort_indices()
     return found
 

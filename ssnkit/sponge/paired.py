@@ -8,8 +8,9 @@ import pandas as pd
 
 from ssnkit.checks import as_table, drop_flat, shared_samples
 from ssnkit.covariates import covariate_terms, orthonormal, regress_out
-from ssnkit.errors import InputError, warn
-from ssnkit.screening import screen, warn_left_out
+from ssnkit.errors import InputError
+from ssnkit.notes import note
+from ssnkit.screening import note_left_out, screen
 
 FEWEST_SAMPLES, ADVISED_SAMPLES = 10, 50
 
@@ -42,7 +43,7 @@ def paired(
     samples = given = shared_samples(genes.index, mirnas.index, ("genes", "miRNAs"))
     if keep_outliers is not None:
         outliers = screen([genes.loc[samples], mirnas.loc[samples]], groups=covariates, keep=keep_outliers)
-        warn_left_out(outliers)
+        note_left_out(outliers)
         samples = samples.drop(outliers)
     if len(samples) < FEWEST_SAMPLES:
         raise InputError(f"SPONGE needs at least {FEWEST_SAMPLES} samples with genes and miRNAs, not {len(samples)}.")
@@ -53,5 +54,5 @@ def paired(
     if data.n_samples < FEWEST_SAMPLES:
         raise InputError(f"The covariates leave the worth of {data.n_samples} samples; SPONGE needs {FEWEST_SAMPLES}.")
     if data.n_samples < ADVISED_SAMPLES:
-        warn(f"With fewer than {ADVISED_SAMPLES} samples, less any covariates, SPONGE finds only very strong edges.")
+        note(f"With fewer than {ADVISED_SAMPLES} samples, less any covariates, SPONGE finds only very strong edges.")
     return data

@@ -8,8 +8,8 @@ from distributed import Client, LocalCluster
 from threadpoolctl import threadpool_info
 
 import ssnkit
-from ssnkit import blocks, sponge
-from ssnkit.kernels import kernel
+from ssnkit import parallel, sponge
+from ssnkit.compiled import compiled
 
 
 def blas_threads(*_):
@@ -18,19 +18,23 @@ def blas_threads(*_):
 
 def test_blas_is_held_to_one_thread_and_released():
     before = blas_threads()
-    first, second = (blocks.Runner(None).map(blas_threads, range(3), "") for _ in range(2))
+    first, second = (parallel.Runner(None).map(blas_threads, range(3), "") for _ in range(2))
     assert next(first) == next(second) == {1}
     list(first), list(second)
     assert blas_threads() == before
 
 
 def test_a_kernel_runs_where_numba_can_keep_no_cache():
-    assert kernel()(eval("lambda x: 2 * x"))(3) == 6  # with no source file, there is no place for a cache
+    assert compiled()(eval("lambda x: 2 * x"))(3) == 6  # with no source file, there is no place for a cache
 
 
 def test_the_schedulers_grant_is_respected(monkeypatch):
     monkeypatch.setenv("SLURM_CPUS_PER_TASK", "1")
-    assert len(set(blocks.Runner(None).map(lambda *_: threading.get_ident(), range(50), ""))) == blocks.cpu_count() == 1
+    assert (
+        len(set(parallel.Runner(None).map(lambda *_: threading.get_ident(), range(50), "")))
+        == parallel.cpu_count()
+        == 1
+    )
 
 
 def test_an_interrupt_leaves_the_other_blocks_unstarted():
@@ -42,7 +46,7 @@ def test_an_interrupt_leaves_the_other_blocks_unstarted():
             raise KeyboardInterrupt
 
     with ThreadPoolExecutor(2) as pool, pytest.raises(KeyboardInterrupt):
-        list(blocks.Runner(None, executor=pool).map(block, range(1000), ""))
+        list(parallel.Runner(None, executor=pool).map(block, range(1000), ""))
     assert len(started) < 10
 
 
@@ -90,7 +94,7 @@ def test_the_data_leave_this_process_once(client):
             sent.append(1)
             return int, (7,)
 
-    runner = blocks.Runner(Data(), executor=client)
+    runner = parallel.Runner(Data(), executor=client)
     before = len(sent)
     assert [*runner.map(pow, range(30), ""), *runner.map(pow, [1, 2], "")][-2:] == [7, 49]
     assert len(sent) == before > 0

@@ -6,7 +6,7 @@ from typing import Any
 from numba import njit
 
 
-def kernel(*, fastmath: bool = False) -> Callable[[Callable], Any]:
+def compiled(*, fastmath: bool = False) -> Callable[[Callable], Any]:
     """Compile serially and without the GIL, for `Runner`. NumPy's rule of division lets loops vectorise."""
     options: dict[str, Any] = {"nogil": True, "error_model": "numpy", "fastmath": fastmath}
 

@@ -5,15 +5,27 @@ import threading
 import warnings
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
-from concurrent.futures import ThreadPoolExecutor
+from concurrent.futures import Executor, ThreadPoolExecutor
 from contextlib import ExitStack, contextmanager
 from contextvars import ContextVar
 from functools import cache
 from itertools import islice
-from typing import Any
+from typing import TYPE_CHECKING, Any, TypeAlias, TypedDict
 
 import scipy.linalg  # noqa: F401  Loads SciPy's own BLAS, so that its threads are limited too.
 from threadpoolctl import ThreadpoolController
+
+if TYPE_CHECKING:
+    from distributed import Client
+
+Workers: TypeAlias = "Executor | Client | None"
+"""Where work runs. None stands for a thread on each CPU."""
+
+
+class RunOptions(TypedDict, total=False):
+    executor: Workers
+    progress: bool
+
 
 CPU_GRANTS = ("SSNKIT_THREADS", "SLURM_CPUS_PER_TASK", "NSLOTS", "NCPUS", "PBS_NUM_PPN", "LSB_DJOB_NUMPROC")
 _in_worker = ContextVar("in_worker", default=False)  # a block that has blocks of its own runs them in turn

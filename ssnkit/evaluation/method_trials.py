@@ -11,7 +11,7 @@ import ssnkit
 from ssnkit import sponge
 from ssnkit.columns import centred, unit
 from ssnkit.datasets import simulate_individuals, simulate_regulation, simulate_rewiring
-from ssnkit.evaluation.edge_tests import COHORTS, CONTRAST, LEVEL
+from ssnkit.evaluation.edge_trials import COHORTS, CONTRAST, LEVEL
 from ssnkit.evaluation.trials import Outcome, recovered
 from ssnkit.networks.base import SampleNetworks
 from ssnkit.networks.methods import METHODS, by_name
