@@ -1,6 +1,6 @@
-# The SPONGE tutorial, with its own null matrices and its published rule.
+# The general notebook on the cohort of the SPONGE tutorial, with its null matrices and its published rule.
 notebook: sponge
-title: The SPONGE tutorial, on liver cancer
+title: Liver cancer, by the published rule
 cohort: liver
 targets: targetscan
 null_matrices: sponge

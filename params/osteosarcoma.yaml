@@ -1,4 +1,4 @@
-# The analysis of Kuijjer et al. (2019), with its pre-selection of edges, beside the test of all edges.
+# The general notebook on the cohort of the lionessR paper, with that paper's pre-selection of edges as an extra.
 notebook: lioness
 title: Osteosarcoma, with and without metastasis
 cohort: osteosarcoma

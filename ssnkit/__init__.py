@@ -1,6 +1,7 @@
 """Single-sample and ceRNA gene networks. Rows are samples, everywhere."""
 
 from ssnkit.clusters import sample_clusters
+from ssnkit.cohort import PreparedCohort, load_cohort
 from ssnkit.columns import most_variable, principal_components
 from ssnkit.differential.diagnostics import edge_influence, group_correlations, sample_influence
 from ssnkit.differential.edges import differential_edges
@@ -10,6 +11,7 @@ from ssnkit.differential.preselection import correlation_difference, preselected
 from ssnkit.differential.survival import cox
 from ssnkit.enrichment import enrichment
 from ssnkit.errors import InputError
+from ssnkit.folder import Results, load_results
 from ssnkit.graph import edge_centralities, node_centralities, partners, to_igraph
 from ssnkit.io import read_expression, read_samples, read_targets
 from ssnkit.networks.base import SampleNetworks
@@ -22,6 +24,8 @@ from ssnkit.screening import outliers
 
 __all__ = [
     "InputError",
+    "PreparedCohort",
+    "Results",
     "SampleNetworks",
     "affordable_permutations",
     "bonobo",
@@ -34,6 +38,8 @@ __all__ = [
     "group_correlations",
     "lioness",
     "lioness_panda",
+    "load_cohort",
+    "load_results",
     "moderated_t",
     "most_variable",
     "node_centralities",

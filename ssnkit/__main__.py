@@ -1,5 +1,5 @@
 """`python -m ssnkit` is the `ssnkit` command."""
 
-from ssnkit.report.cli import app
+from ssnkit.run.cli import app
 
 app(prog_name="ssnkit")

@@ -19,8 +19,8 @@ def counted(n: int, noun: str) -> str:
     return f"{n:,} {noun}{'' if n == 1 else 's'}"
 
 
-def did_you_mean(name: object, known: Iterable[object]) -> str:
+def did_you_mean(name: object, known: Iterable[object], *, cutoff: float = 0.6) -> str:
     """Return a sentence, with a space before it, that names the nearest known name; nothing if none is near."""
     by_lower = {str(option).lower(): option for option in known}
-    close = get_close_matches(str(name).lower(), by_lower, n=1)
+    close = get_close_matches(str(name).lower(), by_lower, n=1, cutoff=cutoff)
     return f" Did you mean {by_lower[close[0]]!r}?" if close else ""

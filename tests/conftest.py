@@ -1,11 +1,21 @@
 from pathlib import Path
 from types import SimpleNamespace
 
+import nbformat
 import numpy as np
 import pandas as pd
 import pytest
+import yaml
 
 from ssnkit import datasets
+from ssnkit.parameters import Parameters
+
+OPENING = """
+import numpy as np, pandas as pd, warnings
+from ssnkit import InputError, load_cohort, plot
+from ssnkit.report import Study
+study = Study(globals())
+"""
 
 
 @pytest.fixture(scope="session")
@@ -37,3 +47,22 @@ def random_table():
 def cerna():
     model = datasets.simulate_regulation(n_genes=60, n_mirnas=20, n_candidates=5, regulated=0.8, explained=0.5)
     return model.cohort(120)
+
+
+@pytest.fixture(scope="session")
+def write_study():
+    """Write NAME.ipynb and NAME.yaml. Sources that start with ## are Markdown; `bare` leaves out the slow imports."""
+
+    def write(folder, name, *sources, own="", bare=False, **values):
+        new = nbformat.v4
+        declared = "".join(f"{key} = {value!r}\n" for key, value in Parameters.defaults().items())
+        cells = [new.new_code_cell(declared + own, metadata={"tags": ["parameters"]})]
+        for source in sources if bare else (OPENING, *sources):
+            cells.append(new.new_markdown_cell(source) if source.startswith("##") else new.new_code_cell(source))
+        kernel = {"kernelspec": {"name": "python3", "language": "python", "display_name": "Python 3"}}
+        nbformat.write(new.new_notebook(cells=cells, metadata=kernel), folder / f"{name}.ipynb")
+        file = folder / f"{name}.yaml"
+        file.write_text(yaml.safe_dump({"notebook": str(folder / f"{name}.ipynb"), **values}))
+        return file
+
+    return write

@@ -2,11 +2,11 @@ import re
 from pathlib import Path
 
 import pytest
-import yaml
 
 import ssnkit
-from ssnkit import datasets, plot, sponge
-from ssnkit.report import plan
+from ssnkit import datasets, io, plot, sponge
+from ssnkit.run.parameter_file import read_yaml
+from ssnkit.run.plan import make_plan
 
 ROOT = Path(__file__).parents[1]
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
@@ -24,18 +24,24 @@ def test_examples_run(source, tmp_path, monkeypatch):
 
 
 @pytest.mark.parametrize("source", blocks("yaml"))
-def test_parameter_files_are_valid(source):
-    values = yaml.safe_load(source)
-    plan.model_of(plan.read_notebook(plan.find_notebook(values["notebook"]))).checked(values).check_file()
+def test_parameter_files_are_valid(source, tmp_path):
+    (tmp_path / "my.yaml").write_text(source, encoding="utf-8")
+    values = read_yaml(tmp_path / "my.yaml")
+    assert make_plan(values).parameters.notebook == values["notebook"]
 
 
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.stem)
 def test_links_lead_somewhere(page):
-    targets = re.findall(r"\]\((?!https?:)([^)#]+)", page.read_text("utf-8"))
-    assert [target for target in targets if not (page.parent / target).exists()] == []
+    for name, anchor in re.findall(r"\]\((?!https?:)([^)#]*)#?([^)]*)\)", page.read_text("utf-8")):
+        target = page.parent / name if name else page
+        assert target.exists(), name
+        if anchor:
+            headings = re.findall(r"^#+ (.*)", target.read_text("utf-8"), re.MULTILINE)
+            assert anchor in [re.sub(r"[^\w -]", "", heading.lower()).replace(" ", "-") for heading in headings]
 
 
-@pytest.mark.parametrize("module", [ssnkit, sponge, datasets, plot])
+@pytest.mark.parametrize("module", [ssnkit, sponge, datasets, io, plot])
 def test_every_public_name_is_documented(module):
-    text = (ROOT / "docs" / "api.md").read_text("utf-8")
-    assert [name for name in module.__all__ if f"{name}`" not in text] == []
+    sections = re.split(r"^## ", (ROOT / "docs" / "api.md").read_text("utf-8"), flags=re.MULTILINE)
+    (section,) = [text for text in sections if text.startswith(f"`{module.__name__}`\n")]
+    assert set(module.__all__) - set(re.findall(r"`(\w+)`", section)) == set()

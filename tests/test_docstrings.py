@@ -12,9 +12,14 @@ from ssnkit import datasets, io, plot, sponge
 from ssnkit.differential.scores import PermutationResult
 
 
+def is_public_method(name):
+    return not name.startswith("_") and inspect.isfunction(getattr(ssnkit.PreparedCohort, name))
+
+
 def public_calls():
     methods = {
         ssnkit.SampleNetworks: ["sample", "items", "edges", "random_edges", "strength", "select", "scores"],
+        ssnkit.PreparedCohort: [name for name in vars(ssnkit.PreparedCohort) if is_public_method(name)],
         PermutationResult: ["gene_sets"],
         sponge.Network: ["best"],
         sponge.NullModel: ["to_frame"],

@@ -1,16 +1,19 @@
+import ast
 import shutil
 import subprocess
 import sys
 import tarfile
 import tomllib
 import zipfile
+from importlib.metadata import packages_distributions
 from pathlib import Path
 
+import nbformat
 import pytest
 import yaml
 
 ROOT = Path(__file__).parents[1]
-CONDA_NAMES = {"python-igraph": "igraph", "matplotlib-base": "matplotlib"}
+CONDA_NAMES = {"python-igraph": "igraph", "matplotlib-base": "matplotlib", "jupyter_client": "jupyter-client"}
 
 
 def python(*arguments, cwd):
@@ -63,6 +66,22 @@ def test_conda_and_pip_ask_for_the_same():
     listed += listed.pop()["pip"][:-1]  # the last is the kit itself
     bounds = [entry.split(">=") for entry in listed if entry != "pip"]
     assert {f"{CONDA_NAMES.get(name, name)}>={version}" for name, version in bounds} == set(wanted)
+
+
+def test_every_imported_package_is_declared():
+    project = tomllib.loads((ROOT / "pyproject.toml").read_text(encoding="utf-8"))["project"]
+    wanted = [*project["dependencies"], *(project["optional-dependencies"][extra][0] for extra in ("anndata", "dask"))]
+    declared = {entry.partition(">=")[0] for entry in wanted}
+    sources = [file.read_text("utf-8") for file in (ROOT / "ssnkit").rglob("*.py")]
+    for file in (ROOT / "notebooks").glob("*.ipynb"):
+        sources += [cell.source for cell in nbformat.read(file, 4).cells if cell.cell_type == "code"]
+    imported = set()
+    for node in (node for source in sources for node in ast.walk(ast.parse(source))):
+        if isinstance(node, ast.Import | ast.ImportFrom):
+            imported |= {getattr(node, "module", name.name).partition(".")[0] for name in node.names}
+    providers = packages_distributions()
+    foreign = imported - sys.stdlib_module_names - {"ssnkit"}
+    assert {name for name in foreign if providers[name][0].lower().replace("_", "-") not in declared} == set()
 
 
 def test_importing_loads_neither_jupyter_nor_matplotlib():

@@ -14,23 +14,6 @@ from ssnkit.fdr import benjamini_hochberg
 
 LEVEL, N_DRAWS = 0.05, 50_000
 RULES = {"calibrated": "calibrated", "published": "sponge"}
-COHORTS: dict[str, dict] = {
-    "20 samples, no regulation": {"n_samples": 20, "explained": 0, "module_share": 0.5},
-    "100 samples, no regulation": {"n_samples": 100, "explained": 0, "module_share": 0.5},
-    "100 samples, no regulation, heavy-tailed": {"n_samples": 100, "explained": 0, "distribution": "heavy-tailed"},
-    "50 samples, miRNAs explain much": {"n_samples": 50, "explained": 0.7},
-    "364 samples, miRNAs explain little": {"n_samples": 364, "explained": 0.1},
-    "364 samples, miRNAs explain much": {"n_samples": 364, "explained": 0.7},
-    "364 samples, few genes regulated": {"n_samples": 364, "explained": 0.7, "regulated": 0.1},
-    "364 samples, 40 candidates": {"n_samples": 364, "explained": 0.5, "n_candidates": 40},
-    "200 samples, heavy-tailed": {"n_samples": 200, "explained": 0.5, "distribution": "heavy-tailed"},
-    "200 samples, counts": {"n_samples": 200, "explained": 0.5, "distribution": "counts"},
-    "1,000 samples, miRNAs explain some": {"n_samples": 1000, "explained": 0.3},
-}
-NULL_PAIRS: dict[str, dict] = {
-    **{f"1 miRNA, R² = {r2}": {"n_mirnas": 1, "r2": r2} for r2 in (0.05, 0.3, 0.6, 0.8)},
-    **{f"{m} miRNAs": {"n_mirnas": m, "r2": None} for m in (8, 16, 32)},
-}
 
 
 def pipeline_trial(*, seed: int, full: bool, n_samples: int, distribution: str = "gaussian", **options: Any) -> Outcome:

@@ -17,30 +17,6 @@ from ssnkit.networks.layout import pair_labels
 
 LEVEL, CONTRAST = 0.05, ("A", "B")
 UNEQUAL: dict = {"shift": 2, "spread": 2, "module_cor": 0.5}
-COHORTS: dict[str, dict] = {
-    "34 + 19, Gaussian": {},
-    "60 + 15, twice the SD": {"sizes": (60, 15), "spread": 2},
-    "60 + 15, shifted means": {"sizes": (60, 15), "shift": 2},
-    "60 + 15, both, with modules": {"sizes": (60, 15), **UNEQUAL},
-    "300 + 40, log-normal": {"sizes": (300, 40), "distribution": "log-normal", "module_cor": 0.5},
-    "36 + 9, counts": {"sizes": (36, 9), "distribution": "counts", **UNEQUAL},
-    "10 + 10, Gaussian": {"sizes": (10, 10), "module_cor": 0.5},
-    "50 + 50, heavy-tailed": {"sizes": (50, 50), "distribution": "heavy-tailed", "module_cor": 0.5},
-    "100 + 20, heavy-tailed": {"sizes": (100, 20), "distribution": "heavy-tailed", **UNEQUAL},
-    "300 + 15, tight modules": {"sizes": (300, 15), "module_cor": 0.95},
-    "500 + 500, counts": {"sizes": (500, 500), "distribution": "counts", "module_cor": 0.5},
-}
-DESIGNS: dict[str, dict] = {
-    "Two groups": {"design": "plain", "sizes": (34, 19)},
-    "Two groups, skewed and unbalanced": {"design": "plain", "sizes": (100, 20), "distribution": "log-normal"},
-    "Two groups, heavy-tailed": {"design": "plain", "sizes": (40, 25), "distribution": "heavy-tailed"},
-    "Two groups, counts": {"design": "plain", "sizes": (36, 9), "distribution": "counts"},
-    "Two groups, many weak edges": {"design": "plain", "sizes": (40, 40), "hub_size": 30, "cor": 0.25},
-    "Uneven batch and age": {"design": "covariates", "sizes": (40, 25)},
-    "Pairs": {"design": "pairs", "sizes": (30, 30)},
-    "Three groups": {"design": "all", "sizes": (35, 25, 15)},
-    "Continuous outcome": {"design": "continuous", "sizes": (50, 50)},
-}
 
 
 def edge_trial(*, seed: int, full: bool, **options: Any) -> Outcome:

@@ -1,31 +1,17 @@
-"""Trials of the single-sample methods: how well they estimate a sample's network, and how their tests behave."""
+"""Trials of the default test on each single-sample method's networks."""
 
-from collections.abc import Mapping
 from typing import Any
 
 import numpy as np
 import pandas as pd
-from scipy import special
 
 import ssnkit
 from ssnkit import sponge
-from ssnkit.columns import centred, unit
-from ssnkit.datasets import simulate_individuals, simulate_regulation, simulate_rewiring
-from ssnkit.evaluation.edge_trials import COHORTS, CONTRAST, LEVEL
+from ssnkit.datasets import simulate_regulation, simulate_rewiring
+from ssnkit.evaluation.edge_trials import CONTRAST, LEVEL
 from ssnkit.evaluation.trials import Outcome, recovered
 from ssnkit.networks.base import SampleNetworks
 from ssnkit.networks.methods import METHODS, by_name
-
-COEXPRESSION = [method for method in METHODS if method != "panda"]
-HARD_COHORTS = {name: COHORTS[name] for name in ("34 + 19, Gaussian", "100 + 20, heavy-tailed", "36 + 9, counts")} | {
-    "100 + 15, tight modules": {"sizes": (100, 15), "module_cor": 0.9, "shift": 2, "spread": 2},
-}
-
-
-PERMUTED = {
-    METHODS.get(method, method): {"method": method, "sizes": (40, 10), "module_cor": 0.8, "shift": 2, "spread": 2}
-    for method in (*COEXPRESSION[1:], "mscor")
-}
 
 
 def method_trial(*, seed: int, full: bool, methods: tuple[str, ...] = (*METHODS, "mscor"), **options: Any) -> Outcome:
@@ -96,48 +82,3 @@ def _patients(
     regulators = sponge.select_mirnas(genes, mirnas, model.targets, covariates=groups)
     pairs = sponge.interactions(genes, mirnas, regulators, covariates=groups)
     return sponge.sample_networks(genes, mirnas, regulators, pairs)
-
-
-def accuracy(*, n_samples: int, seed: int, **options: Any) -> pd.DataFrame:
-    """Score each method against the true networks of one simulated cohort, beside the cohort's own correlations.
-
-    `accuracy` is a network's correlation with the truth. `specificity` is the same for the departures from the cohort's
-    mean network, and `identified` is the share of samples whose departure is closest to their own true one.
-    """
-    genes, networks = simulate_individuals(n_samples=n_samples + 100, seed=seed, **options)
-    genes, reference = genes.iloc[:n_samples], genes.iloc[n_samples:]
-    a, b = np.triu_indices(genes.shape[1], 1)
-    truth, rows = networks[:n_samples, a, b], {}
-    for method in COEXPRESSION:
-        weights = by_name(method, genes, reference=reference).edges().to_numpy()
-        likeness = unit(centred(weights).T).T @ unit(centred(truth).T)
-        overall = (unit(weights.T) * unit(truth.T)).sum(axis=0).mean()
-        rows[METHODS[method]] = (
-            overall,
-            likeness.diagonal().mean(),
-            (likeness.argmax(axis=1) == np.arange(n_samples)).mean(),
-        )
-    shared = (unit(genes.corr().to_numpy()[a, b, None]) * unit(truth.T)).sum(axis=0).mean()
-    rows["One network for all"] = shared, 0.0, 1 / n_samples  # it has no departures, so it can only guess
-    return pd.DataFrame.from_dict(rows, "index", columns=["accuracy", "specificity", "identified"]).rename_axis(
-        "method"
-    )
-
-
-def agreement(networks: Mapping[str, SampleNetworks], samples: pd.Index) -> pd.DataFrame:
-    """Correlate the methods' weights for these samples, once each edge's mean is taken away."""
-    departures = {name: centred(nets.select(samples).edges().to_numpy()).ravel() for name, nets in networks.items()}
-    return pd.DataFrame(departures).corr()
-
-
-def ssn_tails(*, n_reference: int = 50, seed: int = 0) -> pd.DataFrame:
-    """Return the share of SSN's z-scores past two-sided normal thresholds, in samples like those of the reference."""
-    genes = simulate_rewiring(sizes=(n_reference + 100,), n_genes=60, n_pairs=0, module_cor=0.5, seed=seed).genes
-    nets, levels = (
-        ssnkit.ssn(genes.iloc[n_reference:], reference=genes.iloc[:n_reference]),
-        np.array([0.05, 0.01, 0.001]),
-    )
-    z = np.abs([nets.scores(name).to_numpy()[np.triu_indices(60, 1)] for name in nets.samples])
-    return pd.DataFrame(
-        {"nominal p": levels, "share called": [(z > limit).mean() for limit in -special.ndtri(levels / 2)]}
-    )

@@ -9,7 +9,7 @@ from joblib.externals.loky import get_reusable_executor
 
 from ssnkit.networks.layout import pair_labels
 from ssnkit.notes import quietly
-from ssnkit.parallel import Runner, cpu_count
+from ssnkit.parallel import Runner, Workers, cpu_count
 
 Outcome = dict[str, tuple[float, float]]
 """For each test: the share of its calls that are false (0 if there is none), and of the truth that it finds."""
@@ -22,7 +22,7 @@ def rates(
     *,
     least_full: int = 12,
     seed: int = 0,
-    executor: Any = None,
+    executor: Workers = None,
     progress: bool = False,
 ) -> pd.DataFrame:
     """Return scenario, test, error, its Monte Carlo `se`, its `repeats`, and power, from trials of each scenario.
@@ -32,13 +32,11 @@ def rates(
     """
     seeds = np.random.SeedSequence(seed).generate_state(len(scenarios) * repeats) // 2**8
     full = np.tile(np.arange(repeats) < max(repeats // 4, least_full), len(scenarios))
-    blocks = list(zip(np.repeat(list(scenarios), repeats).tolist(), seeds.tolist(), full.tolist(), strict=True))
+    runs = list(zip(np.repeat(list(scenarios), repeats).tolist(), seeds.tolist(), full.tolist(), strict=True))
     # Small cohorts spend their time in the interpreter, so threads would only take turns.
     executor = executor or get_reusable_executor(cpu_count())
-    outcomes = list(Runner((trial, scenarios), executor=executor, progress=progress).map(_trial, blocks, "Simulating"))
-    rows = [
-        (name, test, *found) for (name, *_), own in zip(blocks, outcomes, strict=True) for test, found in own.items()
-    ]
+    outcomes = list(Runner((trial, scenarios), executor=executor, progress=progress).map(_trial, runs, "Simulating"))
+    rows = [(name, test, *found) for (name, *_), own in zip(runs, outcomes, strict=True) for test, found in own.items()]
     table = pd.DataFrame(rows, columns=["scenario", "test", "error", "power"]).groupby(["scenario", "test"], sort=False)
     errors = {"error": ("error", "mean"), "se": ("error", "sem"), "repeats": ("error", "count")}
     return table.agg(**errors, power=("power", "mean")).reset_index()
@@ -66,7 +64,7 @@ def shares(called: set, truth: set) -> tuple[float, float]:
     return len(called - truth) / max(len(called), 1), len(called & truth) / len(truth) if truth else np.nan
 
 
-def _trial(data: tuple[Callable[..., Outcome], Mapping[str, dict]], block: tuple[str, int, bool]) -> Outcome:
+def _trial(data: tuple[Callable[..., Outcome], Mapping[str, dict]], run: tuple[str, int, bool]) -> Outcome:
     trial, scenarios = data
-    name, seed, full = block
+    name, seed, full = run
     return quietly(trial, seed=seed, full=full, **scenarios[name])

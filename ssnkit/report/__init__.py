@@ -1,15 +1,17 @@
-"""From a parameter file to a report. Notebooks use `Study`; the command line is in `cli`."""
+"""What a notebook shows, and the page that is made of it."""
 
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
+
+from ssnkit.report.phrases import listed
 
 if TYPE_CHECKING:
     from ssnkit.report.study import Study
 
-__all__ = ["Study"]
+__all__ = ["Study", "listed"]
 
 
-def __getattr__(name: str) -> Any:
-    # Study loads matplotlib and bokeh, which the command line and the models do without.
+def __getattr__(name: str) -> "type[Study]":
+    # Study loads matplotlib and bokeh, which the command line does without.
     if name != "Study":
         raise AttributeError(name)
     from ssnkit.report.study import Study

@@ -1,5 +1,21 @@
 """The original methods and data, by the keys that `Study.close` takes."""
 
+from collections.abc import Collection, Iterable
+
+from markupsafe import Markup
+
+from ssnkit.checks import require_choice
+from ssnkit.datasets.download import FILES
+from ssnkit.report.text import markdown
+
+OF_DATA = {
+    "osteosarcoma": "buddingh",
+    "liver": "tcga",
+    "breast_train": "tcga",
+    "breast_test": "tcga",
+    "targetscan": "targetscan",
+    "mircode": "mircode",
+}
 CITATIONS = {
     "lioness": "Kuijjer ML, Tung MG, Yuan G, Quackenbush J, Glass K (2019). Estimating sample-specific regulatory "
     "networks. *iScience* 14:226–240.",
@@ -40,3 +56,13 @@ CITATIONS = {
     "mircode": "Jeggari A, Marks DS, Larsson E (2012). miRcode: a map of putative microRNA target sites in the long "
     "non-coding transcriptome. *Bioinformatics* 28:2062–2063.",
 }
+
+
+def references(keys: Iterable[str], files: Collection[str]) -> list[Markup]:
+    """The references of these keys, and of the published data among the files that were read."""
+    of_data = [key for name, key in OF_DATA.items() if set(FILES[name]) <= set(files)]
+    found = []
+    for key in dict.fromkeys([*keys, *of_data]):
+        require_choice(key, tuple(CITATIONS), "A citation")
+        found.append(Markup(markdown(CITATIONS[key]).strip().removeprefix("<p>").removesuffix("</p>")))
+    return found

@@ -9,9 +9,9 @@ from matplotlib import font_manager
 from matplotlib.figure import Figure
 from PIL import Image
 
-from ssnkit.errors import InputError
+from ssnkit.errors import InputError, did_you_mean, examples
+from ssnkit.parameters.common import FIGURE_WIDTH, Parameters
 from ssnkit.plot.canvas import PALETTE
-from ssnkit.report.parameters import Parameters, suggestion
 
 DPI = 170
 LARGEST_SVG = 250_000
@@ -24,7 +24,8 @@ def use_style(parameters: Parameters) -> None:
     """Set matplotlib's defaults for the rest of the notebook."""
     fonts = font_manager.get_font_names()
     if parameters.font not in fonts:
-        raise InputError(f"The font {parameters.font!r} is not installed. {suggestion(parameters.font, fonts)}")
+        advice = did_you_mean(parameters.font, fonts) or f" These are: {examples(sorted(fonts), 20)}."
+        raise InputError(f"The font {parameters.font!r} is not installed.{advice}")
     style: dict = {
         "font.family": "sans-serif",
         "font.sans-serif": list(dict.fromkeys([parameters.font, "DejaVu Sans", "Helvetica", "Arial"])),
@@ -42,6 +43,19 @@ def use_style(parameters: Parameters) -> None:
         "pdf.fonttype": 42,
     }
     mpl.rcParams.update(style)
+
+
+def size(parameters: Parameters, *, ncols: int, nrows: int, height: float | None) -> tuple[float, float]:
+    """A figure's size in inches. `height` holds at the default width, and scales with it."""
+    height = height or nrows * (3.8 if ncols == nrows == 1 else 3.0)
+    return parameters.figure_width, height * parameters.figure_width / FIGURE_WIDTH
+
+
+def drop_empty_axes(figure: Figure) -> bool:
+    """Remove the axes on which nothing was drawn, and tell whether any are left."""
+    for axes in [axes for axes in figure.axes if not axes.has_data()]:
+        axes.remove()
+    return bool(figure.axes)
 
 
 def save(figure: Figure, path: Path, *, raster: bool) -> str:

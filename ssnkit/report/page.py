@@ -14,10 +14,14 @@ from pygments import highlight
 from pygments.formatters import HtmlFormatter
 from pygments.lexers import PythonLexer
 
+from ssnkit.report.provenance import without_folders
 from ssnkit.report.text import TEMPLATES, markdown
 
 _HEADING = re.compile(r"<h([23])>(.*?)</h\1>", re.DOTALL)
 _FOLD = '<details class="code"><summary>code</summary><pre>'
+_WARNING = re.compile(r"^.*?:\d+: (?:InputNote|UserWarning|RuntimeWarning|ConvergenceWarning): (.*)$", re.MULTILINE)
+"""The warnings that concern a reader, as Python prints them. Others are for programmers."""
+_PIECES: Any = TEMPLATES.get_template("pieces.html").module
 _UNSHOWN = {"parameters", "injected-parameters", "notebook-only"}  # the provenance gives the values, without paths
 
 
@@ -30,25 +34,26 @@ class ReportExporter(Exporter):
     def _file_extension_default(self) -> str:
         return ".html"
 
-    def from_notebook_node(self, nb: NotebookNode, resources: Any = None, **options: Any) -> Any:
+    def from_notebook_node(self, nb: NotebookNode, resources: Any = None, **options: object) -> Any:
         nb, resources = super().from_notebook_node(nb, resources, **options)
         return _render(nb, resources["metadata"]["name"]), resources
 
 
 def _render(notebook: NotebookNode, name: str) -> str:
     """Return the page: title, findings, contents, and then the notebook with its code folded."""
-    facts: dict[str, list[dict[str, Any]]] = {"title": [], "finding": [], "headline": [], "setup": []}
-    body = "\n".join(part for cell in notebook.cells for part in _cell(cell, facts) if part)
+    facts: dict[str, list[dict[str, Any]]] = {kind: [] for kind in ("title", "finding", "headline", "setup", "note")}
+    body = "\n".join(part for cell in _used(notebook.cells) for part in _cell(cell, facts) if part)
     body = body.replace(f"</pre></details>\n{_FOLD}", "\n")  # cells that show nothing share the next one's fold
     body, contents = _anchored(body.replace("</pre>\n<pre>", ""))  # timing decides how a stream is cut up
     title = facts["title"][-1]["title"] if facts["title"] else name
     # Results come before what was found about the samples, since the index shows the first finding alone.
-    findings = [Markup(fact["html"]) for fact in sorted(facts["finding"], key=lambda fact: "about_samples" in fact)]
+    findings = [fact["text"] for fact in sorted(facts["finding"], key=lambda fact: "about_samples" in fact)]
     numbers = {label: value for fact in facts["headline"] for label, value in fact["numbers"]}
     summary = {
         "title": title,
         "model": notebook.metadata.get("ssnkit", {}).get("model", ""),
-        "finding": findings[0].striptags() if findings else "",
+        "section": notebook.metadata.get("ssnkit", {}).get("section", "Other studies"),
+        "finding": findings[0] if findings else "",
         "numbers": numbers,
     }
     return TEMPLATES.get_template("page.html").render(
@@ -60,6 +65,21 @@ def _render(notebook: NotebookNode, name: str) -> str:
         body=Markup(body),
         library=Markup(facts["setup"][0]["output"]) if facts["setup"] and '<div class="widget">' in body else "",
     )
+
+
+def _used(cells: list[NotebookNode]) -> Iterator[NotebookNode]:
+    """Leave out what follows an early end, and the text of each `optional` section that has nothing to show."""
+    sections: list[list[NotebookNode]] = [[]]
+    for cell in cells:
+        if cell.cell_type == "markdown" and cell.source.startswith("## "):
+            sections.append([])
+        sections[-1].append(cell)
+        if any(output.get("ename") == "SystemExit" for output in cell.get("outputs", [])):
+            break
+    for section in filter(None, sections):
+        shows = any(output.get("name") != "stderr" for cell in section for output in cell.get("outputs", []))
+        unused = "optional" in section[0].metadata.get("tags", []) and not shows
+        yield from (cell for cell in section if not unused or cell.cell_type == "code")
 
 
 def _cell(cell: NotebookNode, facts: dict[str, list[dict[str, Any]]]) -> Iterator[str]:
@@ -74,11 +94,16 @@ def _cell(cell: NotebookNode, facts: dict[str, list[dict[str, Any]]]) -> Iterato
         return
     code = highlight(cell.source, PythonLexer(), HtmlFormatter(nowrap=True))
     yield f"{_FOLD}{code}</pre></details>"
+    errors = "".join(output.text for output in cell.outputs if output.get("name") == "stderr")
+    for text in _WARNING.findall(errors):
+        if {"text": text} not in facts["note"]:
+            facts["note"].append({"text": text})
+            yield _PIECES.output(_PIECES.note(without_folders(text)))
     for output in cell.outputs:
         fact = output.get("metadata", {}).get("ssnkit", {})
         if fact.get("kind") in facts:
             facts[fact["kind"]].append({**fact, "output": output.data["text/html"]})
-        if fact.get("kind") not in ("title", "headline", "setup"):
+        if fact.get("kind") not in ("title", "headline", "setup", "folder"):
             yield _output(output)
 
 

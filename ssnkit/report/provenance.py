@@ -7,9 +7,11 @@ import sys
 from collections.abc import Iterable, Mapping
 from importlib.metadata import version
 from pathlib import Path
-from typing import Any
 
-from ssnkit.report.parameters import Parameters
+import numpy as np
+import pandas as pd
+
+from ssnkit.parameters import Parameters
 
 PACKAGES = ("ssnkit", "numpy", "scipy", "pandas", "numba", "scikit-learn", "statsmodels", "igraph", "matplotlib")
 _LOCAL = {"out", "threads", "scheduler"}  # they change no result
@@ -24,20 +26,31 @@ def without_folders(text: str, files: Iterable[str] = ()) -> str:
     return _FOLDERS.sub("", text)
 
 
-def settings(parameters: Parameters, own: Mapping[str, Any]) -> dict[str, str]:
-    """Each parameter's value, as a parameter file would give it."""
-    values = parameters.model_dump(exclude=_LOCAL) | dict(own)
-    return {name: json.dumps(_portable(value), ensure_ascii=False, default=str) for name, value in values.items()}
+def values(parameters: Parameters, own: Mapping[str, object]) -> dict[str, object]:
+    """The parameters that decide the results, as plain values."""
+    deciding = {name: getattr(parameters, name) for name in parameters.defaults() if name not in _LOCAL}
+    return json.loads(json.dumps(deciding | dict(own), default=as_json, skipkeys=True))
 
 
-def versions() -> dict[str, str]:
-    """The versions of the software that computes results."""
-    return {"Python": platform.python_version()} | {name: version(name) for name in PACKAGES}
+def as_json(value: object) -> object:
+    if isinstance(value, pd.DataFrame | pd.Series):
+        return f"a table of {len(value):,} rows"  # its values are the user's data
+    return value.tolist() if isinstance(value, np.generic | np.ndarray) else str(value)
 
 
-def _portable(value: Any) -> Any:
-    if isinstance(value, list | tuple):
+def shareable(values: Mapping[str, object], files: Mapping[str, str]) -> tuple[dict, dict, dict]:
+    """Return the parameters, the files' hashes and the software's versions, as a page shows them."""
+    settings = {name: json.dumps(_portable(value), ensure_ascii=False) for name, value in values.items()}
+    hashes: dict[str, str] = {}
+    for path, digest in files.items():
+        name = without_folders(path, files)
+        hashes[f"{name} ({len(hashes)})" if name in hashes else name] = digest
+    return settings, hashes, {"Python": platform.python_version()} | {name: version(name) for name in PACKAGES}
+
+
+def _portable(value: object) -> object:
+    if isinstance(value, list):
         return [_portable(item) for item in value]
     if isinstance(value, dict):
         return {key: _portable(item) for key, item in value.items()}
-    return Path(value).name if isinstance(value, str | Path) and Path(value).is_absolute() else value
+    return Path(value).name if isinstance(value, str) and Path(value).is_absolute() else value

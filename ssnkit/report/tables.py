@@ -1,5 +1,6 @@
 """Tables for reading: plain when short, and sortable and filterable when long."""
 
+from collections.abc import Mapping
 from html import escape
 
 import pandas as pd
@@ -8,8 +9,28 @@ from markupsafe import Markup
 
 from ssnkit.report.text import ASSETS, TEMPLATES, readable
 
+GENE_COLUMNS = ("gene", "gene_a", "gene_b")
 PLAIN_ROWS = 20
 _ROW_HEIGHT = 28
+
+
+def by_symbol(table: pd.DataFrame | pd.Series, symbols: Mapping[str, str]) -> pd.DataFrame | pd.Series:
+    """Put symbols in the place of identifiers, in the columns or the index that hold genes."""
+    table = table.rename(index=symbols) if table.index.name == "gene" else table
+    if isinstance(table, pd.Series):
+        return table
+    return table.assign(**{name: _symbols(table[name], symbols) for name in GENE_COLUMNS if name in table})
+
+
+def with_symbol_columns(table: pd.DataFrame, symbols: Mapping[str, str]) -> pd.DataFrame:
+    """Add a column of symbols for each column of genes, unless the genes are symbols already."""
+    genes = {"gene": table.index} if table.index.name == "gene" else table.filter(GENE_COLUMNS)
+    added = {name.replace("gene", "symbol"): _symbols(column, symbols) for name, column in genes.items()}
+    return table.assign(**added) if symbols else table
+
+
+def _symbols(genes: pd.Series | pd.Index, symbols: Mapping[str, str]) -> pd.Series | pd.Index:
+    return genes.map(lambda gene: symbols.get(gene, gene))
 
 
 def flat(table: pd.DataFrame | pd.Series) -> pd.DataFrame:
@@ -25,7 +46,7 @@ def flat(table: pd.DataFrame | pd.Series) -> pd.DataFrame:
 
 def texts(column: pd.Series) -> list[str]:
     """Format a column. Genes may be numbered, and such names are left alone."""
-    if column.name in ("gene", "gene_a", "gene_b", "mirna", "sample"):
+    if column.name in (*GENE_COLUMNS, "mirna", "sample"):
         return [str(value) for value in column]
     return [readable(value, column=column.name) for value in column]
 

@@ -1,19 +1,14 @@
-"""Prose, formulas and numbers as HTML. Whatever comes from a user's data stays text."""
+"""Markdown and formulas as HTML, and numbers and names as text."""
 
 import math
 import re
-import string
-from collections.abc import Mapping
-from html import escape
 from numbers import Integral, Real
 from pathlib import Path
-from typing import Any
 
 import pandas as pd
 from jinja2 import Environment, FileSystemLoader
 from latex2mathml.converter import convert
 from markdown_it import MarkdownIt
-from markupsafe import Markup
 from mdit_py_plugins.dollarmath import dollarmath_plugin
 
 ASSETS = Path(__file__).with_name("assets")
@@ -21,8 +16,6 @@ TEMPLATES = Environment(loader=FileSystemLoader(ASSETS), autoescape=True, trim_b
 TEMPLATES.policies["json.dumps_kwargs"] = {"separators": (",", ":")}  # unsorted: the order matters to bokeh
 
 _P_VALUE = re.compile(r"(^|[_ ])(p|q|fdr|fwer)($|[_ -])", re.IGNORECASE)
-_FIRST_SLOT = 0xF0000  # private-use characters hold the places of values while Markdown is parsed
-_SLOT = re.compile("[\U000f0000-\U000ffffd]")
 
 
 def markdown(source: str, *, html: bool = False) -> str:
@@ -31,16 +24,7 @@ def markdown(source: str, *, html: bool = False) -> str:
     return parser.use(dollarmath_plugin, double_inline=True, renderer=_mathml).render(source)
 
 
-def prose(template: str, values: Mapping[str, Any], *, inline: bool = False) -> Markup:
-    """Fill a Markdown template as `str.format` does. With no values, braces need no doubling."""
-    slots = _Slots()
-    html = markdown(slots.vformat(template, (), values) if values else template).strip()
-    if inline and html.count("<p>") == 1:
-        html = html.removeprefix("<p>").removesuffix("</p>")
-    return Markup(html.translate(slots.texts))
-
-
-def readable(value: Any, *, column: object = "") -> str:
+def readable(value: object, *, column: object = "") -> str:
     """Format one value: three significant digits, and small p-values in scientific form."""
     if isinstance(value, list | tuple | pd.Index):
         return ", ".join(readable(item) for item in value)
@@ -58,21 +42,7 @@ def readable(value: Any, *, column: object = "") -> str:
     return readable(round(number)) if 999 < abs(number) < math.inf else f"{number:.3g}"
 
 
-class _Slots(string.Formatter):
-    def __init__(self) -> None:
-        self.texts: dict[int, str] = {}
-
-    def format_field(self, value: Any, format_spec: str) -> str:
-        text = format(value, format_spec) if format_spec else readable(value)
-        if isinstance(value, Real) or not text:
-            return text
-        slot = _FIRST_SLOT + len(self.texts)
-        self.texts[slot] = escape(text)
-        return chr(slot)
-
-
-def _mathml(formula: str, options: dict[str, Any]) -> str:
+def _mathml(formula: str, options: dict[str, object]) -> str:
     # The converter copies \text{...} into its output unescaped.
     formula = re.sub(r"\\text\w*\{[^}]*\}", lambda found: found[0].replace("<", "&lt;"), formula)
-    formula = _SLOT.sub(r"\\text{\g<0>}", formula)
     return convert(formula, display="block" if options["display_mode"] else "inline")

@@ -4,11 +4,12 @@ from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
 import pandas as pd
-import pytest
 from scipy import stats
 
 from ssnkit import datasets
 from ssnkit.evaluation import cerna_trials, edge_trials, method_trials, nuisances, trials, untidy_trials
+
+UNEQUAL = {"sizes": (60, 15), "shift": 2, "spread": 2, "module_cor": 0.5}
 
 
 def measure(trial, scenarios, repeats, level=0.05):
@@ -18,15 +19,16 @@ def measure(trial, scenarios, repeats, level=0.05):
 
 
 def test_the_default_holds_where_the_published_test_fails():
-    names = "34 + 19, Gaussian", "60 + 15, both, with modules", "300 + 40, log-normal"
-    table = measure(edge_trials.edge_trial, {name: edge_trials.COHORTS[name] for name in names}, 40)
+    skewed = {"sizes": (300, 40), "distribution": "log-normal", "module_cor": 0.5}
+    table = measure(edge_trials.edge_trial, {"plain": {}, "unequal": UNEQUAL, "skewed": skewed}, 40)
     assert table.holds["rewiring"].all() and table.power["rewiring"].min() >= 0.7
-    assert table.error["limma", names[1]] > 0.8 and table.error["pre-selection", names[2]] > 0.8
+    assert table.error["limma", "unequal"] > 0.8 and table.error["pre-selection", "skewed"] > 0.8
 
 
 def test_permutation_tests_hold_in_each_design():
-    names = "Uneven batch and age", "Pairs", "Three groups", "Continuous outcome"
-    table = measure(edge_trials.design_trial, {n: edge_trials.DESIGNS[n] | {"n_permutations": 19} for n in names}, 20)
+    sizes = {"covariates": (40, 25), "pairs": (30, 30), "all": (35, 25, 15), "continuous": (50, 50)}
+    scenarios = {design: {"design": design, "sizes": own, "n_permutations": 19} for design, own in sizes.items()}
+    table = measure(edge_trials.design_trial, scenarios, 20)
     # Twenty repeats say little of one design, so each test's rate is also pooled over the eighty.
     assert table.error.max() <= stats.binom.isf(0.01 / len(table), 20, 0.05) / 20
     assert table.error.groupby("test").mean().max() <= 0.05 + 3 * np.sqrt(0.05 * 0.95 / 80)
@@ -62,19 +64,22 @@ def test_hidden_tissues_and_failed_libraries_do_no_harm_to_cerna_edges():
 
 
 def test_other_methods_hold_with_a_small_group():
-    scenario = edge_trials.COHORTS["60 + 15, both, with modules"] | {"methods": ("bonobo", "mscor")}
+    scenario = UNEQUAL | {"methods": ("bonobo", "mscor")}
     assert measure(method_trials.method_trial, {"hard": scenario}, 20).holds.all()
 
 
 def test_the_calibrated_rule_holds_where_sponges_fails():
-    names = "20 samples, no regulation", "200 samples, heavy-tailed"
-    table = measure(cerna_trials.pipeline_trial, {name: cerna_trials.COHORTS[name] for name in names}, 25)
+    scenarios = {
+        "no regulation": {"n_samples": 20, "explained": 0, "module_share": 0.5},
+        "heavy-tailed": {"n_samples": 200, "explained": 0.5, "distribution": "heavy-tailed"},
+    }
+    table = measure(cerna_trials.pipeline_trial, scenarios, 25)
     assert table.error[["calibrated", "replicated"]].max() <= 0.05 and not table.holds["published"].any()
-    assert table.power["calibrated", names[1]] > 0.7
+    assert table.power["calibrated", "heavy-tailed"] > 0.7
 
 
 def test_pooling_over_r2_and_the_cap_are_repaired():
-    scenarios = {name: cerna_trials.NULL_PAIRS[name] for name in ("1 miRNA, R² = 0.8", "32 miRNAs")}
+    scenarios = {"strong": {"n_mirnas": 1, "r2": 0.8}, "many": {"n_mirnas": 32, "r2": None}}
     table = measure(cerna_trials.pair_trial, scenarios, 40, level=0.01)
     assert table.holds[["calibrated", "interval misses"]].all() and not table.holds["published"].any()
 
@@ -91,8 +96,3 @@ def test_a_models_population_is_the_limit_of_its_cohorts():
         < 0.02
     )
     assert np.allclose((model.effects @ cohort.mirnas.T.to_numpy()).var(axis=1), 0.6, atol=0.02)
-
-
-def test_methods_are_scored_against_their_own_sample():
-    scores = method_trials.accuracy(n_samples=40, seed=0)
-    assert scores.identified.iloc[:-1].min() > 0.5 and scores.identified.iloc[-1] == pytest.approx(1 / 40)

@@ -1,6 +1,7 @@
 """One study is rendered, and its page is read as text and used in a browser."""
 
 import os
+import re
 import shutil
 
 import nbformat
@@ -8,36 +9,37 @@ import pytest
 from playwright.sync_api import expect, sync_playwright
 from typer.testing import CliRunner
 
-from ssnkit.report.cli import app
-from ssnkit.report.index import write_index
 from ssnkit.report.page import ReportExporter
+from ssnkit.run.cli import app
+from ssnkit.run.index import write_index
 
 MARKUP = "</script><img src=x onerror=window.hacked=1>$$a$$*b*@x"
 CELLS = [
     f"name = {MARKUP!r}",
     "## Edges\nThe weight is $\\frac{a}{b}$.",
     """
-from types import SimpleNamespace
+from dataclasses import replace
 from tqdm.auto import tqdm
 study.title(name)
-account = pd.DataFrame({"step": ["read"], "what": [out + "/x.csv"]})
-study.account(SimpleNamespace(account=account, files={"x.csv": "abc123"}))
-study.finding("The hub is {gene}.", gene=name)
-study.headline(**{"edges called": 12345, name: name})
+account = pd.DataFrame({"step": ["read"], "what": [out + "/x.csv"], "why": [name]})
+study.account(replace(load_cohort(cohort="simulated_rewiring"), account=account, files={"x.csv": "abc123"}))
+study.finding(f"The hub is {name}.")
+study.say(name)
+study.headline(edges_called=12345, **{name: name})
 warnings.warn(f"Dropped {name} from {out}/x.csv.")
 sum(tqdm(range(3), desc="counting" + "bar"))
 edges = pd.DataFrame({"gene_a": [name] * 3 + ["P"] * 27, "gene_b": [f"G{i}" for i in range(30)]})
 edges = edges.assign(effect=np.arange(30.0) - 4, **{name: "miR-21, " + name})
-study.network(edges, "Around {gene}.", weight="effect", gene=name)
+study.network(edges, f"Around {name}.", weight="effect")
 study.network(edges[:0], "None.", weight="effect")
 study.table(edges, "All.", file="edges.csv", rows=25)
 study.table(edges[:2], "Short.")
 study.table(edges[:0], "Empty.")
-with study.figure("network", "Of {gene}.", gene=name) as ax:
+with study.figure("network", f"Of {name}.") as ax:
     plot.network(edges[:3], weight="effect", ax=ax)
 with study.figure("samples", "Dots.", raster=True) as ax:
     plot.by_group(edges.effect, edges.gene_a, ax=ax)
-study.close("We used {gene}.", cite=["lioness"], gene=name)
+study.close(f"We used {name}.", cite=["lioness"])
 """,
 ]
 FLAGS = ["--no-first-run"] + [
@@ -98,8 +100,9 @@ def test_the_page_is_small_and_holds_nothing_of_the_machine(reports):
     assert len(text) < 1_200_000
     assert reports.parent.name not in text and "countingbar" not in text
     assert text.count("data:image/png") == text.count("data:image/svg") == 1
-    for words in ("abc123", "iScience", "first 25 of 30 rows", "nothing to list", "has no edges"):
+    for words in ("abc123", "iScience", "first 25 of 30 rows"):
         assert words in text
+    assert "</b> Empty." not in text and "</b> None." not in text and "</b> Short." in text
     assert len((reports / "one/edges.csv").read_text().splitlines()) == 31
 
 
@@ -116,6 +119,21 @@ def test_the_timing_of_streams_does_not_change_the_page():
         return ReportExporter().from_notebook_node(notebook)[0]
 
     assert page_of(("stdout", "a"), ("stderr", "50%|"), ("stdout", "b")) == page_of(("stdout", "ab"))
+
+
+def test_optional_sections_show_only_if_used_and_nothing_after_an_early_end():
+    new = nbformat.v4
+    cells = [
+        new.new_markdown_cell("## Unused", metadata={"tags": ["optional"]}),
+        new.new_code_cell("pass"),
+        new.new_markdown_cell("## Used", metadata={"tags": ["optional"]}),
+        new.new_code_cell("print(1)", outputs=[new.new_output("stream", text="1")]),
+        new.new_markdown_cell("## Silent"),
+        new.new_code_cell("stop()", outputs=[new.new_output("error", ename="SystemExit", evalue="0", traceback=[])]),
+        new.new_markdown_cell("## Unreached"),
+    ]
+    page = ReportExporter().from_notebook_node(new.new_notebook(cells=cells))[0]
+    assert re.findall(r"<h2 id=.*?>(.*?)<", page) == ["Used", "Silent"]
 
 
 def test_the_index_needs_only_the_pages(reports, tmp_path):

@@ -1,13 +1,13 @@
 import warnings
+from threading import Barrier
 
 import matplotlib as mpl
 import pandas as pd
 import pytest
 from distributed import LocalCluster
 
-from ssnkit import InputError
+from ssnkit import InputError, load_results, plot
 from ssnkit.report import Study
-from ssnkit.report.parameters import Parameters
 from ssnkit.report.tables import flat
 
 TABLE = pd.DataFrame({"a": [1]})
@@ -22,14 +22,15 @@ def isolated(tmp_path, monkeypatch):
 
 
 def test_runs_with_other_parameters_do_not_share_a_folder():
-    first, again, other = (Study(Parameters, {"seed": seed}).out for seed in (0, 0, 1))
+    first, again, other = (Study({"seed": seed}).out for seed in (0, 0, 1))
     assert first == again != other
 
 
 def test_saving_keeps_a_users_file_and_stays_in_the_folder(tmp_path):
     (tmp_path / "edges.csv").write_text("mine")
-    study = Study(Parameters, {"out": "."})
-    study.save(TABLE, "edges.csv")
+    study = Study({"out": "."})
+    with pytest.warns(UserWarning, match="kept-1-edges.csv"):
+        study.save(TABLE, "edges.csv")
     study.save(TABLE + 1, "edges.csv")
     assert {f.name: f.read_text() for f in tmp_path.glob("*.csv")} == {
         "edges.csv": "a\n2\n",
@@ -40,22 +41,24 @@ def test_saving_keeps_a_users_file_and_stays_in_the_folder(tmp_path):
 
 
 def test_figures_take_the_studys_format_size_and_font():
-    study = Study(Parameters, {"figure_format": "pdf", "figure_width": 4, "font": "DejaVu Serif", "font_size": 7})
+    study = Study({"figure_format": "pdf", "figure_width": 4, "font": "DejaVu Serif", "font_size": 7})
     with study.figure("a", "A.") as ax:
+        ax.plot([0, 1])
         assert ax.set_xlabel("x").get_fontsize() == 7
     pdf = (study.out / "figures/a.pdf").read_bytes()
     assert b"/MediaBox [ 0 0 288 " in pdf and b"DejaVuSerif" in pdf
     with pytest.raises(InputError, match="not installed"):
-        Study(Parameters, {"font": "No Such Font"})
+        Study({"font": "No Such Font"})
 
 
 def test_the_executor_follows_the_parameters():
-    assert Study(Parameters, {}).run == {"executor": None, "progress": True}
-    assert Study(Parameters, {"threads": 3}).run["executor"]._max_workers == 3
+    assert Study({}).run == {"executor": None, "progress": True}
+    three = Barrier(3, timeout=30)
+    assert sorted(Study({"threads": 3}).run["executor"].map(lambda _: three.wait(), range(3))) == [0, 1, 2]
     options = {"n_workers": 1, "processes": False, "protocol": "tcp", "host": "127.0.0.1", "dashboard_address": None}
     with (
         LocalCluster(**options) as cluster,
-        Study(Parameters, {"scheduler": cluster.scheduler_address}).run["executor"] as client,
+        Study({"scheduler": cluster.scheduler_address}).run["executor"] as client,
     ):
         assert client.submit(abs, -2).result() == 2
 
@@ -63,3 +66,24 @@ def test_the_executor_follows_the_parameters():
 def test_an_index_shows_only_if_it_holds_labels():
     assert list(flat(TABLE)) == ["a"]
     assert flat(TABLE.set_axis(pd.Index(["x"], name="gene"))).to_dict("list") == {"gene": ["x"], "a": [1]}
+
+
+def test_a_study_leaves_the_display_of_warnings_alone():
+    before = warnings.showwarning
+    Study()
+    assert warnings.showwarning is before
+
+
+def test_parameters_come_back_as_their_types_and_later_variables_are_none():
+    variables = {"seed": "1e1", "cutoff": "1e-5", "In": ["history"], "pd": pd, "seeds": [1, 2]}
+    study = Study(variables)
+    study.close("Nothing.")
+    assert (variables["seed"], variables["cutoff"]) == (10, 1e-5)
+    assert set(load_results(study.out).parameters) & set(variables) == {"seed", "cutoff"}
+
+
+def test_an_empty_figure_leaves_no_file():
+    study = Study()
+    with study.figure("a", "A.") as ax:
+        plot.bars(pd.Series(dtype=float), xlabel="x", ax=ax)
+    assert not (study.out / "figures").exists()

@@ -4,19 +4,12 @@ import numpy as np
 import pytest
 
 from ssnkit.report.provenance import without_folders
-from ssnkit.report.text import prose, readable
+from ssnkit.report.text import markdown, readable
 
 
-@pytest.mark.parametrize(
-    "template", ["{x}", "**{x}** and", "`{x}`", "$a + {x}$", r"$\text{{{x}}}$", "| a |\n|-|\n| {x} |"]
-)
-def test_values_stay_text_wherever_they_stand(template):
-    assert "&lt;i&gt;*a* | $b$ [c](d) `{e}`" in prose(template, {"x": "<i>*a* | $b$ [c](d) `{e}`"})
-
-
-def test_formulas_become_mathml():
-    assert "<mfrac>" in prose(r"$\frac{a}{b}$", {})
-    assert "<mn>0.50</mn>" in prose("$r = {r:.2f}$", {"r": 0.5})
+def test_formulas_become_mathml_and_their_text_stays_text():
+    assert "<mfrac>" in markdown(r"$\frac{a}{b}$")
+    assert "<i>" not in markdown(r"$\text{<i>}$")
 
 
 @pytest.mark.parametrize(

@@ -8,9 +8,25 @@ from scipy import stats
 
 import ssnkit
 from ssnkit import sponge
-from ssnkit.evaluation.brute_force import mscor_of, simulated_mscor
 from ssnkit.sponge import variates
 from ssnkit.sponge.null import CELLS, cell_of
+
+
+def mscor_of(covariances):
+    """cor − pcor of the first two variables of each matrix, by its definition."""
+
+    def correlation(matrices):
+        return matrices[:, 0, 1] / np.sqrt(matrices[:, 0, 0] * matrices[:, 1, 1])
+
+    return correlation(covariances) + correlation(np.linalg.inv(covariances))
+
+
+def simulated_mscor(covariances, *, n_samples, n_cohorts, seed=0):
+    """Draw whole cohorts from the matrices in turn."""
+    factors = np.linalg.cholesky(covariances)[np.arange(n_cohorts) % len(covariances)]
+    values = factors @ np.random.default_rng(seed).normal(size=(*factors.shape[:2], n_samples))
+    values -= values.mean(axis=2, keepdims=True)
+    return mscor_of(values @ values.mT)
 
 
 @settings(max_examples=40, deadline=None, derandomize=True)

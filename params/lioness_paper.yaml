@@ -1,0 +1,2 @@
+# The defaults are the paper's own choices.
+notebook: lioness_paper

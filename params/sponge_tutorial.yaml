@@ -1,0 +1,2 @@
+# The defaults are the tutorial's own choices.
+notebook: sponge_tutorial

@@ -1,0 +1,146 @@
+"""`load_cohort`: read and match the tables, then prepare them for analysis."""
+
+import inspect
+from dataclasses import dataclass, replace
+
+import pandas as pd
+
+from ssnkit.checks import drop_flat
+from ssnkit.cohort import choosing, features, hidden, sources
+from ssnkit.cohort.account import FINDING, Account
+from ssnkit.cohort.options import CohortOptions
+from ssnkit.cohort.prepared import PreparedCohort
+from ssnkit.cohort.prior import summed_prior
+from ssnkit.datasets.cohort import Cohort
+from ssnkit.io.identifiers import display_names
+from ssnkit.notes import note
+
+
+def load_cohort(**options: object) -> PreparedCohort:
+    """Turn files or tables into a cohort that is ready to analyse, just as a study does.
+
+    The tables are read, and matched by sample name. Samples are chosen, genes are filtered, and the values are put on
+    a log scale. Gross outliers, repeated patients and clear clusters of samples are found and dealt with.
+    Wherever a file is asked for, a pandas table will do too, with its samples in rows. The miRNAs and their prior
+    are loaded if `targets` is given.
+
+    Parameters
+    ----------
+    {options}
+
+    Returns
+    -------
+    PreparedCohort
+        It has `.genes`, `.mirnas`, `.samples`, `.targets` and `.symbols`. Its `.account` says what was done and why,
+        and its `.groups` and `.design` are the arguments of a test.
+
+    Examples
+    --------
+    >>> import ssnkit
+    >>> given = ssnkit.datasets.simulate_rewiring(n_genes=30)
+    >>> cohort = ssnkit.load_cohort(genes=given.genes, samples=given.samples, group="group")
+    >>> cohort.genes.shape, cohort.contrast
+    ((53, 30), ['A', 'B'])
+    >>> edges = ssnkit.differential_edges(ssnkit.lioness(cohort.genes), cohort.groups, **cohort.design)
+    """
+    return prepare(match(CohortOptions.checked(options)))
+
+
+@dataclass(frozen=True)
+class Matched:
+    """Tables with the same samples in the same order, and with their values as they were read."""
+
+    options: CohortOptions
+    cohort: Cohort
+    samples: pd.DataFrame
+    """The rows of the samples that are to be used."""
+    transforms: dict[str, str]
+    gene_of: dict[str, str]
+    account: Account
+
+
+def match(options: CohortOptions) -> Matched:
+    """Read the tables, and choose the samples that are in all of them and have what the analysis needs."""
+    account = Account()
+    read, sheets = sources.read(options, account)
+    needs = list(dict.fromkeys(filter(None, [options.group, options.blocks, *options.covariates])))
+    genes, mirnas = read.genes, read.mirnas
+    if options.genes is not None:
+        with account.step("Samples", options.genes):
+            genes = choosing.one_row_each(genes, options.collapse)
+        if mirnas is not None:
+            with account.step("Samples", options.mirnas):
+                genes, mirnas = choosing.in_both(genes, choosing.one_row_each(mirnas, options.collapse))
+    samples = pd.DataFrame(index=genes.index) if read.samples is None else read.samples
+    for place, (source, cells) in enumerate(sheets):
+        key = options.sample_column if place == 0 or options.sample_column in cells else None
+        with account.step("Samples", source):
+            samples = choosing.joined(samples, cells, key, [*needs, *options.keep])
+    with account.step("Samples"):
+        samples = choosing.chosen(choosing.with_sample_type(samples), options, needs)
+    with account.step("Genes", options.genes):
+        transforms = {"gene": features.settled_transform(read.genes, options.transform, options)}
+    if read.mirnas is not None:
+        with account.step("miRNAs", options.mirnas):
+            transforms["miRNA"] = features.settled_transform(read.mirnas, options.mirna_transform, options)
+    gene_of = {}
+    if options.gene_map is not None:
+        with account.step("Read"):
+            gene_of = features.gene_of(features.read_map(options.gene_map))
+        account.add_file(options.gene_map)
+    return Matched(options, replace(read, genes=genes, mirnas=mirnas), samples, transforms, gene_of, account)
+
+
+def prepare(matched: Matched) -> PreparedCohort:
+    """Filter and transform the tables, look into the samples, and translate the prior."""
+    options, cohort = matched.options, matched.cohort
+    account = Account(list(matched.account.rows), dict(matched.account.files))
+    tables, steps = _transformed(matched, matched.samples.index)
+    with account.step(FINDING):
+        found = hidden.inspect(options, tables, matched.samples)
+    if len(found.samples) < len(matched.samples):  # those that are left out have no say in filtering and imputing
+        tables, steps = _transformed(matched, found.samples)
+    account.rows += steps.rows
+    with account.step("Genes", options.genes):
+        cohort = replace(cohort, genes=drop_flat(tables[0]), samples=matched.samples.loc[found.samples])
+    if options.priors:
+        with account.step("miRNAs", options.mirnas):
+            cohort = replace(cohort, mirnas=drop_flat(tables[1], "miRNAs"))
+        cohort = replace(cohort, targets=summed_prior(options, cohort, matched.gene_of, account))
+    with account.step("Result"):
+        note(f"{sources.size(cohort)}.")
+    return PreparedCohort(
+        **vars(cohort),
+        symbols=display_names(cohort.genes.columns),
+        account=account.table(),
+        files=account.files,
+        groups=found.groups,
+        contrast=found.contrast,
+        covariates=found.covariates,
+        blocks=found.blocks,
+        clusters=found.clusters,
+        constant_genes=tables[0].drop(columns=cohort.genes.columns),
+    )
+
+
+def _transformed(matched: Matched, samples: pd.Index) -> tuple[list[pd.DataFrame], Account]:
+    options, transforms, steps = matched.options, matched.transforms, Account()
+    with steps.step("Genes", options.genes):
+        genes = matched.cohort.genes.loc[samples]
+        tables = [features.prepared(genes, options, transforms["gene"], "gene", matched.gene_of)]
+    if matched.cohort.mirnas is not None:
+        with steps.step("miRNAs", options.mirnas):
+            tables.append(features.prepared(matched.cohort.mirnas.loc[samples], options, transforms["miRNA"], "miRNA"))
+    return tables, steps
+
+
+def _describe_options() -> None:
+    """Let help() and JupyterLab show each option, from the one place where it is defined."""
+    defaults = CohortOptions.defaults()
+    keywords = [inspect.Parameter(name, inspect.Parameter.KEYWORD_ONLY, default=defaults[name]) for name in defaults]
+    vars(load_cohort)["__signature__"] = inspect.signature(load_cohort).replace(parameters=keywords)
+    listed = "\n".join(f"{name}\n    {CohortOptions.model_fields[name].description}" for name in defaults)
+    load_cohort.__doc__ = str(inspect.getdoc(load_cohort)).replace("{options}", listed)
+
+
+_describe_options()

@@ -1,0 +1,289 @@
+"""A cohort that is ready to analyse, and the arguments that it supplies to the analyses."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass, replace
+from typing import Self, TypedDict, Unpack
+
+import pandas as pd
+
+from ssnkit import io
+from ssnkit.checks import positions
+from ssnkit.columns import most_variable
+from ssnkit.datasets.cohort import Cohort
+from ssnkit.errors import InputError, examples
+from ssnkit.io.files import reading
+from ssnkit.io.identifiers import lncrnas
+from ssnkit.io.matching import patients_of
+from ssnkit.networks.base import SampleNetworks
+from ssnkit.networks.methods import by_name
+from ssnkit.parallel import RunOptions
+
+BY_SAMPLE = ("genes", "mirnas", "samples", "groups", "covariates", "blocks", "clusters", "constant_genes")
+
+
+class DesignArguments(TypedDict):
+    contrast: list[str] | None
+    covariates: pd.DataFrame | None
+    blocks: pd.Series | None
+
+
+@dataclass(frozen=True, repr=False, kw_only=True)
+class PreparedCohort(Cohort):
+    """What `load_cohort` returns. Its tables have the same samples, and no gaps, repeats or constant columns.
+
+    Attributes
+    ----------
+    genes, mirnas
+        Expression on a log scale, with samples in rows. `mirnas` is None unless `targets` was given.
+    samples
+        The sample table, which may have no columns.
+    targets
+        The summed prior (gene, mirna, score) in the cohort's own names, or None.
+    symbols
+        A unique name to show for each gene.
+    account
+        What was read, matched, transformed, left out and found: step, what, why.
+    files
+        The SHA-256 of each file that was read.
+    groups, contrast
+        Each sample's group as text, and the groups to compare. For a continuous outcome: the numbers, and None.
+    covariates, blocks
+        What a test must allow for, with any clusters and repeated patients that were found; else None.
+    clusters
+        Each sample's cluster, if the covariates adjust for clusters.
+    constant_genes
+        The genes that were left out because they do not vary. They count towards SWEET's weights.
+    """
+
+    samples: pd.DataFrame
+    symbols: pd.Series
+    account: pd.DataFrame
+    files: dict[str, str]
+    constant_genes: pd.DataFrame
+    groups: pd.Series | None = None
+    contrast: list[str] | None = None
+    covariates: pd.DataFrame | None = None
+    blocks: pd.Series | None = None
+    clusters: pd.Series | None = None
+
+    @property
+    def design(self) -> DesignArguments:
+        """The keyword arguments of a test, as in `differential_edges(nets, cohort.groups, **cohort.design)`."""
+        return {"contrast": self.contrast, "covariates": self.covariates, "blocks": self.blocks}
+
+    @property
+    def lncrnas(self) -> set[str]:
+        """The genes that are known as long non-coding RNAs."""
+        return lncrnas(self.genes.columns)
+
+    def select(self, samples: Iterable[str]) -> Self:
+        """Return the cohort with these samples only.
+
+        Parameters
+        ----------
+        samples
+            Their names. The cohort's own order is kept, and nothing is filtered or transformed again.
+
+        Returns
+        -------
+        PreparedCohort
+
+        Examples
+        --------
+        >>> import ssnkit
+        >>> cohort = ssnkit.load_cohort(cohort="simulated_rewiring", group="group")
+        >>> len(cohort.select(cohort.groups.index[cohort.groups == "A"]).genes)
+        60
+        """
+        kept = self.genes.index[positions(self.genes.index, list(samples), "samples")]
+        tables = {name: table for name in BY_SAMPLE if (table := getattr(self, name)) is not None}
+        return replace(self, **{name: table[table.index.isin(kept)] for name, table in tables.items()})
+
+    def find_genes(self, names: Iterable[str] | str | None) -> list[str]:
+        """Return the cohort's identifiers of some genes. A gene that the cohort lacks is an error.
+
+        Parameters
+        ----------
+        names
+            Symbols or identifiers; or the path of a file that has one on each line.
+
+        Returns
+        -------
+        list
+            The genes as `.genes` names them.
+
+        Examples
+        --------
+        >>> import ssnkit
+        >>> genes = ssnkit.datasets.simulate_rewiring().genes.rename(columns={"GENE001": "ENSG00000141510"})
+        >>> ssnkit.load_cohort(genes=genes).find_genes(["TP53"])
+        ['ENSG00000141510']
+        """
+        if isinstance(names, str):
+            with reading(names) as file:
+                names = [name for line in file.text.splitlines() if (name := line.strip(' \t,;"'))]
+        names = [] if names is None else list(names)
+        found = io.match_genes(names, self.genes.columns) if names else {}
+        if missing := [name for name in names if name not in found]:
+            raise InputError(
+                f"These genes were not measured, or were dropped as constant or barely expressed: {examples(missing)}. "
+                f"The data have {examples(self.symbols)}."
+            )
+        return [found[name] for name in names]
+
+    def find_pairs(self, pairs: Iterable[tuple[str, str]]) -> list[tuple[str, str]]:
+        """Return pairs of genes under the cohort's identifiers.
+
+        Parameters
+        ----------
+        pairs
+            Pairs of symbols or identifiers.
+
+        Returns
+        -------
+        list of pairs
+
+        Examples
+        --------
+        >>> import ssnkit
+        >>> ssnkit.load_cohort(cohort="simulated_rewiring").find_pairs([("GENE001", "GENE002")])
+        [('GENE001', 'GENE002')]
+        """
+        ends = self.find_genes(gene for pair in pairs for gene in pair)
+        return list(zip(ends[::2], ends[1::2], strict=True))
+
+    def choose_genes(
+        self, n_genes: int | None, *, gene_list: Iterable[str] | str | None = None, also: Iterable[str] = ()
+    ) -> pd.DataFrame:
+        """Return the expression of the genes that a network is to be built from.
+
+        Parameters
+        ----------
+        n_genes
+            The number of most variable genes to take, or None for all.
+        gene_list
+            Genes to take instead, as `find_genes` accepts them.
+        also
+            Genes to take in any case.
+
+        Returns
+        -------
+        DataFrame
+            Samples x genes.
+
+        Examples
+        --------
+        >>> import ssnkit
+        >>> ssnkit.load_cohort(cohort="simulated_rewiring").choose_genes(20).shape
+        (100, 20)
+        """
+        chosen = self.find_genes(gene_list) or most_variable(self.genes, n_genes or self.genes.size).columns
+        return self.genes[list(dict.fromkeys([*chosen, *self.find_genes(also)]))]
+
+    def networks(
+        self,
+        genes: pd.DataFrame,
+        *,
+        method: str = "pearson",
+        reference: object = None,
+        motif: str | None = None,
+        ppi: str | None = None,
+        out: str | None = None,
+        **run: Unpack[RunOptions],
+    ) -> SampleNetworks:
+        """Build each sample's network by a method's name. By default, this is `ssnkit.lioness(genes)`.
+
+        Parameters
+        ----------
+        genes
+            Some of the cohort's genes, as from `choose_genes`.
+        method
+            LIONESS over "pearson", "spearman", "partial" or "panda"; or "ssn", "sweet" or "bonobo".
+        reference
+            For SSN, the group whose samples are the reference.
+        motif, ppi
+            For PANDA, the files of regulators' targets and of their interactions.
+        out
+            A folder in which refitted networks are kept, so that an interrupted run resumes.
+        executor, progress
+            Where the work runs, and whether a bar shows its progress.
+
+        Returns
+        -------
+        SampleNetworks
+
+        Examples
+        --------
+        >>> import ssnkit
+        >>> cohort = ssnkit.load_cohort(cohort="simulated_rewiring", group="group")
+        >>> len(cohort.networks(cohort.choose_genes(20), method="ssn", reference="A"))
+        100
+        """
+        tables = {name: io.read_edges(path) for name, path in (("motif", motif), ("ppi", ppi)) if path}
+        if motif:
+            targets = tables["motif"].target
+            tables["motif"]["target"] = targets.map(io.match_genes(targets.unique(), genes.columns)).fillna(targets)
+        if method == "ssn":
+            if self.groups is None or reference is None:
+                raise InputError("SSN needs a cohort with a group, and the label of the reference group.")
+            tables["reference"] = genes[self.groups.isin(io.match_labels([reference], self.groups))]
+        if method == "sweet":
+            tables["all_genes"] = pd.concat([self.genes, self.constant_genes], axis=1)
+        return by_name(method, genes, out=out, **tables, **run)
+
+    def survival(self, time: str | None = None, event: str | None = None) -> pd.DataFrame:
+        """Return the samples' survival, as `io.survival` does. A patient with two samples is refused.
+
+        Parameters
+        ----------
+        time, event
+            The sample table's columns, if they do not have the usual names.
+
+        Returns
+        -------
+        DataFrame
+            Each sample's `time`, and its `event`: 1, or 0 if it is censored.
+
+        Examples
+        --------
+        >>> import ssnkit
+        >>> list(ssnkit.load_cohort(cohort="simulated_rewiring").survival())
+        ['time', 'event']
+        """
+        table = io.survival(self.samples, time, event)
+        if self.blocks is not None or not patients_of(self.samples.loc[table.index]).is_unique:
+            raise InputError(
+                "Survival needs one sample for each patient, so no blocks, and no patient twice. "
+                "Run it as a study of its own, with keep: {sample_type: tumour} or the like."
+            )
+        return table
+
+    def gene_sets(self, source: str = "go", *, among: Iterable[str] | None = None) -> dict[str, list[str]]:
+        """Read gene sets, and return them in the cohort's identifiers.
+
+        Parameters
+        ----------
+        source
+            The path of a GMT file, or "go" for the Gene Ontology's human biological processes.
+        among
+            The genes to keep, such as those of a network. By default, all of the cohort's.
+
+        Returns
+        -------
+        dict
+            The cohort's genes in each set that has any.
+
+        Examples
+        --------
+        >>> import ssnkit
+        >>> genes = ssnkit.datasets.simulate_rewiring().genes.rename(columns={"GENE001": "SOST"})
+        >>> ssnkit.load_cohort(genes=genes).gene_sets()["ossification"]
+        ['SOST']
+        """
+        sets = io.go_processes() if source == "go" else io.read_gmt(source)
+        members = sorted(set().union(*sets.values()))
+        known = list(self.genes.columns if among is None else among)
+        own = io.match_genes(members, known)
+        if not own and source != "go":
+            raise InputError(f"No gene of {source} ({examples(members, 3)}) is among these: {examples(known, 3)}.")
+        return {name: found for name, genes in sets.items() if (found := [own[gene] for gene in genes if gene in own])}

@@ -1,0 +1,145 @@
+"""Read a cohort's tables: a shipped cohort, or the user's own, turned so that samples are in rows."""
+
+import re
+from dataclasses import replace
+from typing import NamedTuple
+
+import pandas as pd
+
+from ssnkit.cohort.account import Account, name_of
+from ssnkit.cohort.options import CohortOptions, as_list
+from ssnkit.datasets import published, simulated
+from ssnkit.datasets.cohort import Cohort
+from ssnkit.errors import InputError, counted, examples
+from ssnkit.io import geo
+from ssnkit.io.expression import ORIENTATIONS, fixed_orientation, orient, read_matrix
+from ssnkit.io.files import File, reading
+from ssnkit.io.identifiers import MIRNA, is_gene
+from ssnkit.io.matching import BARCODE, match_samples
+from ssnkit.io.samples import is_cls, sample_cells
+from ssnkit.notes import note
+
+
+class SampleTable(NamedTuple):
+    source: str | pd.DataFrame
+    cells: pd.DataFrame
+
+
+def read(options: CohortOptions, account: Account) -> tuple[Cohort, list[SampleTable]]:
+    """Return the expression tables, and the sample tables as text."""
+    sources = as_list(options.samples)
+    nameless = [source for source in sources if isinstance(source, str) and is_cls(File.named(source))]
+    named = [source for source in sources if not (isinstance(source, str) and source in nameless)]
+    sheets = [_sample_table(source, account) for source in named]
+    if options.genes is None:
+        cohort = _shipped(str(options.cohort), account, with_mirnas=bool(options.priors))
+    else:
+        cohort = _own(options.genes, options, sheets, account)
+    return cohort, sheets + [_sample_table(source, account, list(cohort.genes.index)) for source in nameless]
+
+
+def size(cohort: Cohort) -> str:
+    mirnas = "" if cohort.mirnas is None else f", {counted(cohort.mirnas.shape[1], 'miRNA')}"
+    return f"{counted(len(cohort.genes), 'sample')}, {counted(cohort.genes.shape[1], 'gene')}{mirnas}"
+
+
+def _shipped(name: str, account: Account, *, with_mirnas: bool) -> Cohort:
+    if name.startswith("simulated"):
+        cohort, why = getattr(simulated, name)(), "A simulated cohort."
+    else:
+        cohort, why = published.by_name(name), "Published data."
+        account.add_published(name)
+    if with_mirnas and cohort.mirnas is None:
+        raise InputError(
+            f"The cohort {name} has no miRNAs. Choose liver, breast_train, breast_test or simulated_cerna."
+        )
+    cohort = cohort if with_mirnas else replace(cohort, mirnas=None, targets=None)
+    with account.step("Read"):
+        note(f"{name}: {size(cohort)}.", why)
+    return cohort
+
+
+def _sample_table(source: str | pd.DataFrame, account: Account, order: list[str] | None = None) -> SampleTable:
+    with account.step("Read"), reading(_with_row_names(source)) as file:
+        cells = sample_cells(file, order)
+        columns = examples(cells.columns, 8)
+        note(f"{name_of(source)}: {counted(len(cells), 'row')} about samples, with the columns {columns}.")
+    account.add_file(source)
+    return SampleTable(source, cells)
+
+
+def _own(source: str | pd.DataFrame, options: CohortOptions, sheets: list[SampleTable], account: Account) -> Cohort:
+    """Read the expression tables. A sample table inside the genes' file is added to `sheets`."""
+    known = [cell for _, cells in sheets for name in cells for cell in cells[name].dropna().unique()]
+    of_genes = _Matrix.read(source, options.id_column, options, account)
+    of_mirnas = None if options.mirnas is None else _Matrix.read(options.mirnas, None, options, account)
+    if of_mirnas:  # its samples, whichever side they are on
+        known += [name for side in of_mirnas.values.axes for name in side]
+    genes = of_genes.turned(options.orientation, known, options, account)
+    mirnas = of_mirnas.turned(options.mirna_orientation, list(genes.index), options, account) if of_mirnas else None
+    if not isinstance(source, str):
+        genes.attrs = source.attrs  # the library sizes behind log-CPM values
+        return Cohort("own", genes, mirnas)
+    if of_genes.carries_samples and source not in [name_of(sheet.source) for sheet in sheets]:
+        sheets.append(_sample_table(source, account))
+    return Cohort(File.named(source).path.name.partition(".")[0], genes, mirnas)
+
+
+class _Matrix(NamedTuple):
+    """An expression table as it is laid out, before it is known on which side the samples are."""
+
+    source: str | pd.DataFrame
+    values: pd.DataFrame
+    fixed: str | None
+    carries_samples: bool
+
+    @classmethod
+    def read(
+        cls, source: str | pd.DataFrame, id_column: str | None, options: CohortOptions, account: Account
+    ) -> "_Matrix":
+        with account.step("Read"), reading(_with_row_names(source)) as file:
+            values = read_matrix(file, id_column=id_column, decimal=options.decimal)
+            matrix = cls(source, values, fixed_orientation(file), file.format == "h5ad" or geo.is_series(file))
+        account.add_file(source)
+        return matrix
+
+    def turned(self, asked: str, known: list[str], options: CohortOptions, account: Account) -> pd.DataFrame:
+        with account.step("Read", self.source):
+            if asked != "auto":
+                orientation, why = asked, "As the parameters say."
+            elif self.fixed:
+                orientation, why = self.fixed, "As the format has it."
+            else:
+                orientation, why = _settle(self.values, known)
+            table = orient(self.values, orientation, drop_dates=options.drop_dates)
+            samples = f"{counted(len(table), 'sample')} in {orientation.removeprefix('samples_in_')}"
+            note(f"{name_of(self.source)}: {samples}, {counted(table.shape[1], 'feature')}.", why)
+        return table
+
+
+def _with_row_names(source: str | pd.DataFrame) -> str | pd.DataFrame:
+    """Numbered rows of a table in memory are samples too."""
+    return source if isinstance(source, str) else source.rename(index=str)
+
+
+def _settle(matrix: pd.DataFrame, known: list[str]) -> tuple[str, str]:
+    """Find the samples by their names in other files; failing that, by what the names on each side look like."""
+    sides = [list(matrix.columns), list(matrix.index)]
+    # Row numbers and numeric gene identifiers meet any column of numbers, so words are heard first.
+    for evidence in ([name for name in known if not name.isdigit()], known):
+        met = [len(match_samples(side, evidence, per_patient=True)) / len(side) for side in sides]
+        if max(met) > 2 * min(met):
+            return ORIENTATIONS[met[1] > met[0]], "The same sample names stand in the study's other files."
+    looks = [sum(map(_looks_like_sample, side[:500])) / len(side[:500]) for side in sides]
+    if abs(looks[0] - looks[1]) > 0.3:
+        return ORIENTATIONS[looks[1] > looks[0]], "Judged by the names of samples and features."
+    raise InputError(
+        f"Are the samples its columns ({examples(sides[0], 3)}) or its rows ({examples(sides[1], 3)})? No other file "
+        "settles it. Set orientation (for miRNAs, mirna_orientation) to samples_in_columns or samples_in_rows."
+    )
+
+
+def _looks_like_sample(name: str) -> int:
+    if BARCODE.fullmatch(name) or re.fullmatch(r"(GSM|[SED]R[RSX])\d+|GTEX[-.].*", name):
+        return 1
+    return -1 if MIRNA.match(name) or is_gene(name) else 0

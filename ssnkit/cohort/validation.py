@@ -1,0 +1,81 @@
+"""Samples that take no part in an analysis, and so can check it: a second cohort, or a part that is held out."""
+
+from collections.abc import Mapping
+from dataclasses import replace
+
+import pandas as pd
+
+from ssnkit.cohort.account import FINDING, Account
+from ssnkit.cohort.loading import load_cohort, match, prepare
+from ssnkit.cohort.options import CohortOptions
+from ssnkit.cohort.prepared import PreparedCohort
+from ssnkit.differential.design import SMALLEST_GROUP
+from ssnkit.errors import InputError, examples
+from ssnkit.io.labels import match_labels
+from ssnkit.notes import note, note_dropped
+from ssnkit.sponge.effects import lost_centres
+
+
+def load_second_cohort(first: PreparedCohort, options: Mapping[str, object] | None) -> PreparedCohort | None:
+    """Load a cohort by `load_cohort`'s options, if there are any. It may share no sample with the first."""
+    if options is None:
+        return None
+    second = load_cohort(**options)
+    if len(twice := second.genes.index.intersection(first.genes.index)):
+        raise InputError(
+            f"A second cohort must be new, but both have the samples {examples(twice)}. Remove or rename them."
+        )
+    return replace(second, account=second.account[second.account.step != "Prior"])
+
+
+def load_training_and_test(
+    options: Mapping[str, object], second: Mapping[str, object] | None, *, test_share: float, seed: int = 0
+) -> tuple[PreparedCohort, PreparedCohort]:
+    """Load two cohorts, or else split one within each group. Both keep only the groups that can be compared."""
+    checked = CohortOptions.checked(options)
+    matched = match(checked.model_copy(update={"contrast": None}))
+    whole = prepare(matched)
+    if test := load_second_cohort(whole, second and {**second, "contrast": None}):
+        return comparable(whole, test, checked.contrast)
+    groups = _groups(whole)
+    held_out = groups.groupby(groups).sample(frac=test_share, random_state=seed).index
+    with matched.account.step(FINDING):
+        left_out = matched.samples.index.drop(groups.index)
+        note_dropped(left_out, "sample", "They are gross outliers, or repeat a patient.")
+    with matched.account.step("Samples"):
+        note(f"Held out {len(held_out)} samples as a test.", "Training and test samples are prepared apart.")
+    training, test = (
+        prepare(replace(matched, samples=matched.samples[matched.samples.index.isin(part)]))
+        for part in (groups.index.drop(held_out), held_out)
+    )
+    test = replace(test, account=test.account[~test.account.what.isin(training.account.what)])
+    return comparable(training, test, checked.contrast)
+
+
+def comparable(
+    training: PreparedCohort, test: PreparedCohort, contrast: list | None
+) -> tuple[PreparedCohort, PreparedCohort]:
+    """Keep the groups of the contrast, or else those that are large enough, and put both cohorts on one footing."""
+    groups, others = _groups(training), _groups(test)
+    sizes = groups.value_counts()
+    levels = sorted(match_labels(contrast, groups) if contrast else sizes.index[sizes >= SMALLEST_GROUP])
+    if len(levels) < 2:
+        raise InputError(f"Fewer than two groups of {groups.name} have {SMALLEST_GROUP} training samples.")
+    if not others.isin(levels).any():
+        raise InputError(
+            f"The second cohort's groups ({examples(others.unique())}) are not the first's ({examples(levels)})."
+        )
+    account = Account(list(training.account.itertuples(index=False, name=None)))
+    with account.step("Groups"):
+        note_dropped(sorted(set(groups) - set(levels)), "group", "They are too small to test, or not in the contrast.")
+        if lost_centres(training.genes, test.genes):
+            note("Centred the test cohort by itself.", "The training genes come centred, so their means are lost.")
+            test = replace(test, genes=test.genes - test.genes.mean())
+    training = replace(training.select(groups.index[groups.isin(levels)]), contrast=levels, account=account.table())
+    return training, replace(test.select(others.index[others.isin(levels)]), contrast=levels)
+
+
+def _groups(cohort: PreparedCohort) -> pd.Series:
+    if cohort.groups is None:
+        raise InputError("Training and test samples need a group.")
+    return cohort.groups

@@ -1,0 +1,140 @@
+"""The parameters of the notebooks `sponge` and `patient_cerna`."""
+
+from typing import ClassVar, Literal
+
+from pydantic import Field
+
+from ssnkit import datasets, sponge
+from ssnkit.cohort.options import NO_MIRNAS, NO_PRIOR, AdjustmentOptions, CohortName, CohortOptions, Label, MirnaOptions
+from ssnkit.errors import InputError
+from ssnkit.parameters.common import CohortParameters, default_of, files
+
+
+class Cerna(MirnaOptions, AdjustmentOptions, CohortParameters):
+    """SPONGE's steps A to D, and a second cohort."""
+
+    example: ClassVar[str] = "simulated_cerna"
+
+    test: Literal["calibrated", "sponge"] = Field(
+        default_of(sponge.network, "method"),
+        description="`calibrated` holds the FDR of all steps together, and `sponge` is the published rule.",
+    )
+    fdr: float = Field(
+        default_of(sponge.network, "fdr"), gt=0, le=1, description="The false discovery rate of the network's edges."
+    )
+    selection: Literal["elastic_net", "f_test", "prior"] = Field(
+        default_of(sponge.select_mirnas, "method"),
+        description="Step A: an `elastic_net`, the same with an `f_test`, or the `prior` alone.",
+    )
+    threshold: float = Field(
+        abs(default_of(sponge.select_mirnas, "threshold")),
+        description="The size that a regulator's coefficient must exceed.",
+    )
+    direction: Literal["negative", "positive", "both"] = Field(
+        "negative", description="The sign of a regulator's coefficient. `both` suits transcription factors."
+    )
+    alphas: list[float] | None = Field(
+        None, description="The elastic net's mixing values. By default they run from 0 to 1 in steps of 0.1."
+    )
+    folds: int = Field(
+        default_of(sponge.select_mirnas, "folds"), ge=3, description="The number of folds in the cross-validation."
+    )
+    min_variance: float = Field(
+        default_of(sponge.select_mirnas, "min_variance"),
+        ge=0,
+        description="Leave out the genes and miRNAs whose variance is lower.",
+    )
+    min_cor: float = Field(
+        default_of(sponge.network, "min_cor"),
+        ge=-1,
+        le=1,
+        description="Test only the gene pairs that correlate at least so much.",
+    )
+    n_draws: int = Field(
+        default_of(sponge.network, "n_draws"),
+        ge=100,
+        le=10**7,
+        description="The number of draws in each cell of the null model.",
+    )
+    null_matrices: Literal["own", "sponge"] = Field(
+        "own", description="The null model's matrices: our `own`, or those that come with `sponge`."
+    )
+    second_genes: str | None = Field(None, description="The gene expression file of a second cohort, to check results.")
+    second_mirnas: str | None = Field(None, description="The second cohort's miRNA expression file.")
+    second_samples: str | list[str] | None = Field(None, description="The second cohort's sample table.")
+    second_cohort: CohortName | None = Field(None, description="A shipped cohort, in place of those three files.")
+
+    def inputs(self) -> dict[str, object]:
+        given = super().inputs() | {"keep_outliers": self.keep_outliers or self.test == "sponge"}
+        if self.genes is not None and self.mirnas is None:
+            raise InputError(NO_MIRNAS)
+        if self.targets is None and not str(given["cohort"]).startswith("simulated"):
+            raise InputError(NO_PRIOR)
+        return given | {"targets": "simulated"} if self.targets is None else given
+
+    def second_inputs(self) -> dict[str, object] | None:
+        """The same arguments, pointed at the second cohort if there is one. It needs no prior."""
+        sources = {name: getattr(self, f"second_{name}") for name in ("cohort", "genes", "mirnas", "samples")}
+        return self.inputs() | sources | {"targets": "none"} if any(sources.values()) else None
+
+    def paths(self) -> list[str]:
+        own = files(self.mirnas, self.targets, self.families, self.mirna_map)
+        return [*super().paths(), *own, *files(self.second_genes, self.second_mirnas, self.second_samples)]
+
+    def check_complete(self) -> None:
+        super().check_complete()
+        if second := self.second_inputs():
+            CohortOptions.checked(second)
+
+    def pipeline(self) -> dict[str, object]:
+        """These parameters as options of `sponge.network`."""
+        step_a = self.model_dump(
+            include={"threshold", "direction", "alphas", "folds", "min_variance"}, exclude_none=True
+        )
+        return self.model_dump(include={"fdr", "n_draws", "min_cor", "keep_outliers", "seed"}) | {
+            "selection": {"method": self.selection, **step_a},
+            "method": self.test,
+            "covariances": datasets.sponge_covariances() if self.null_matrices == "sponge" else None,
+        }
+
+
+class Sponge(Cerna):
+    essentials: ClassVar[tuple[str, ...]] = ("genes", "mirnas", "targets", "samples", "covariates")
+
+    gene_list: list[str] | str | None = Field(None, description="Test only pairs of these genes, as a list or a file.")
+    pairs: list[tuple[str, str]] | None = Field(None, description="Test only these gene pairs.")
+    each_mirna: bool = Field(False, description="Test each shared miRNA alone, instead of all together.")
+    n_shuffles: int | None = Field(
+        None, ge=1, description="Reruns with shuffled miRNAs. By default there are 20, or what the budget allows."
+    )
+    n_subsamples: int = Field(0, ge=0, description="Reruns on 80% of the samples, which show each edge's stability.")
+    max_edges: int = Field(
+        1_000_000, ge=1, description="The most edges in `edges.csv` and the centralities. `edges.parquet` has all."
+    )
+    n_drawn: int = Field(50, ge=1, le=150, description="The most edges to draw in the network figures.")
+
+    def paths(self) -> list[str]:
+        return [*super().paths(), *files(self.gene_list if isinstance(self.gene_list, str) else None)]
+
+
+class PatientCerna(Cerna):
+    essentials: ClassVar[tuple[str, ...]] = ("genes", "mirnas", "targets", "samples", "group")
+    example: ClassVar[str] = "simulated_subtypes"
+
+    group: str = Field("subtype", description="The sample table's column of subtypes.")
+    contrast: list[Label] | None = Field(
+        None, description="The subtypes to compare. By default, all that have at least six training samples."
+    )
+    test_share: float = Field(0.3, gt=0, lt=1, description="The share held out to test, if there is no second cohort.")
+    max_edges: int = Field(50_000, ge=1, description="Patients' networks are made of this many best edges.")
+    n_permutations: int = Field(200, ge=19, description="The number of permutations in the test of sponges.")
+    patient: str | None = Field(None, description="The sample to draw. By default it is a typical one.")
+    n_central: int = Field(
+        default_of(sponge.modules, "n_central"), ge=1, description="The number of genes that modules form around."
+    )
+    min_mscor: float = Field(
+        default_of(sponge.modules, "min_mscor"), description="Modules use only the edges whose mscor is higher."
+    )
+    module_sizes: tuple[int, int] = Field(
+        default_of(sponge.modules, "sizes"), description="The fewest and the most genes in a module."
+    )

@@ -1,0 +1,64 @@
+"""The parameters of the notebook `lioness`."""
+
+from typing import ClassVar, Literal, Self
+
+from pydantic import Field, model_validator
+
+from ssnkit.cohort.options import AdjustmentOptions, GroupOptions, Label
+from ssnkit.errors import InputError
+from ssnkit.parameters.common import CohortParameters, files
+
+
+class Lioness(AdjustmentOptions, GroupOptions, CohortParameters):
+    essentials: ClassVar[tuple[str, ...]] = ("genes", "samples", "group", "contrast", "covariates")
+
+    group: str = Field("group", description=GroupOptions.model_fields["group"].description)
+    n_genes: int | None = Field(500, ge=2, description="The number of most variable genes to use. `null` means all.")
+    gene_list: list[str] | str | None = Field(None, description="Genes to use instead, as a list or in a file.")
+    focus: list[str] = Field([], description="Genes to look at closely. They join the network in any case.")
+    method: Literal["pearson", "spearman", "partial", "panda", "ssn", "sweet", "bonobo"] = Field(
+        "pearson",
+        description="LIONESS over `pearson`, `spearman`, `partial` or `panda`; or `ssn`, `sweet` or `bonobo`.",
+    )
+    reference: Label | None = Field(None, description="For SSN, the group whose samples are the reference.")
+    motif: str | None = Field(None, description="For PANDA, a file of regulator, gene and weight.")
+    ppi: str | None = Field(None, description="For PANDA, a file of regulator, regulator and weight.")
+    network_folder: str | None = Field(None, description="Keeps refitted networks, so that a stopped study resumes.")
+    fdr: float = Field(0.05, gt=0, lt=1, description="The false discovery rate at which results are called.")
+    n_permutations: int | None = Field(
+        None,
+        ge=0,
+        description="The number of permutations, or 0 for none. By default it is 1,000, or what the budget allows.",
+    )
+    max_edges: int = Field(
+        100_000, ge=1000, description="The most edges to save. `edges.csv` always holds the best 1,000."
+    )
+    n_drawn: int = Field(50, ge=1, le=150, description="The most edges to draw in the network figure.")
+    gene_sets: str = Field("go", description="A GMT file, or `go` for the human biological processes of GO.")
+    preselect: float | None = Field(
+        None, gt=0, lt=2, description="Also run the published recipe, on edges whose r differs by more than this."
+    )
+    survival: bool = Field(False, description="Test the strength of each gene against survival.")
+    survival_edges: list[tuple[str, str]] = Field([], description="Test these gene pairs against survival instead.")
+    survival_time: str | None = Field(None, description="The column of survival times, if it has an unusual name.")
+    survival_event: str | None = Field(None, description="The column of events, if it has an unusual name.")
+
+    @model_validator(mode="after")
+    def _consistent(self) -> Self:
+        if (self.method == "ssn") != (self.reference is not None):
+            raise InputError("method: ssn and reference (the label of the reference group) go together.")
+        if (self.method == "panda") != (self.motif is not None):
+            raise InputError("method: panda and motif (a table of regulator, gene and weight) go together.")
+        if self.preselect and (self.motif or self.covariates or self.blocks or len(self.contrast or "") != 2):
+            raise InputError(
+                "preselect is the published recipe: a contrast of two groups, with no covariates, blocks or PANDA."
+            )
+        if self.n_permutations and (self.n_permutations + 1) * self.fdr < 1:
+            raise InputError(
+                f"{self.n_permutations} permutations cannot give a p of {self.fdr}. Ask for more, or for 0."
+            )
+        return self
+
+    def paths(self) -> list[str]:
+        listed = self.gene_list if isinstance(self.gene_list, str) else None
+        return [*super().paths(), *files(self.motif, self.ppi, listed, self.gene_sets)]

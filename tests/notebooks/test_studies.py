@@ -1,0 +1,165 @@
+"""Every shipped notebook runs, on small parameters."""
+
+import hashlib
+from dataclasses import replace
+from pathlib import Path
+
+import nbformat
+import numpy as np
+import pandas as pd
+import papermill
+import pytest
+from bs4 import BeautifulSoup
+
+import ssnkit
+from ssnkit import datasets, shipped
+from ssnkit.evaluation.trials import recovered
+from ssnkit.parameters import MODELS
+from ssnkit.run.plan import read_plan
+
+
+def headings():
+    page = BeautifulSoup(Path("reports/study/report.html").read_text("utf-8"), "html.parser")
+    return [heading.get_text() for heading in page.select("h2")]
+
+
+def save(cohort, prefix=""):
+    cohort.genes.T.to_csv(f"{prefix}genes.tsv", sep="\t")
+    if cohort.mirnas is not None:
+        cohort.mirnas.T.to_csv(f"{prefix}mirnas.csv")
+
+
+def test_shipped_parameter_files_are_valid():
+    notebooks = {read_plan(file).parameters.notebook for file in shipped.path("params").rglob("*.yaml")}
+    assert (
+        notebooks
+        == set(MODELS)
+        == {path.stem for path in shipped.path("notebooks").glob("*.ipynb")} - {"getting_started"}
+    )
+
+
+def test_lioness_on_own_files_with_every_section(run):
+    cohort = datasets.simulate_rewiring(sizes=(35, 30), n_genes=30, n_pairs=0, hub_size=4, cor=0.85)
+    save(replace(cohort, genes=cohort.genes.rename(columns={"GENE30": "ENSG00000141510"})))
+    cohort.samples.assign(mets=cohort.samples.group.map({"A": "yes", "B": "no"})).to_csv("clinical.csv")
+    findings = run(
+        notebook="lioness", genes="genes.tsv", samples="clinical.csv", group="mets", contrast=[True, False],
+        n_genes=25, focus=[*cohort.genes.columns[:5], "TP53"], preselect=0.5, n_permutations=39,
+        survival_edges=[["GENE01", "GENE02"]],
+    )  # fmt: skip
+    edges = pd.read_csv("reports/study/edges.csv")
+    assert f"{(edges.p_adj < 0.05).sum()} differ by mets (yes against no)" in findings and ": GENE01" in findings
+    assert recovered(edges[:4], cohort.truth) == (0, 1) and (edges.effect[:4] > 0).all()
+    assert "TP53" in set(edges.symbol_a) | set(edges.symbol_b)
+    hazard = ssnkit.load_results("reports/study").tables["survival"].loc["GENE01–GENE02"]
+    assert f"Of 1 edges, {int(hazard.p_adj < 0.05)} predict survival" in findings
+    published = pd.read_csv("reports/study/published_recipe.csv")
+    assert f"recipe calls {(published.p_adj < 0.15).sum()} edges" in findings and len(published) < len(edges)
+    assert "The network of the significant edges" in headings() and "The planted edges" not in headings()
+
+
+def test_lioness_over_panda_with_three_groups_and_no_permutations(run):
+    cohort = datasets.simulate_rewiring(sizes=(8, 8, 8), n_genes=12, n_pairs=0)
+    save(cohort)
+    cohort.samples.assign(batch=[1, 2, 3] * 8).to_csv("clinical.csv")
+    pd.DataFrame({"tf": list("XYZ") * 4, "gene": cohort.genes.columns, "w": 1}).to_csv(
+        "motif.tsv", header=False, index=False
+    )
+    findings = run(
+        notebook="lioness", genes="genes.tsv", samples="clinical.csv", method="panda", motif="motif.tsv",
+        covariates=["batch"], n_permutations=0,
+    )  # fmt: skip
+    assert "Of 36 edges, 0 differ" in findings and "No permutations" in findings
+    assert "The network of the significant edges" not in headings() and not list(Path().rglob("network.svg"))
+    assert hashlib.sha256(Path("motif.tsv").read_bytes()).hexdigest() in Path("reports/study/report.html").read_text(
+        "utf-8"
+    )
+
+
+def test_lioness_says_what_it_found_about_the_samples(run):
+    cohort = datasets.simulate_rewiring(sizes=(40, 40), n_genes=40, n_pairs=0, module_cor=0.3)
+    cohort.genes.iloc[:20] += np.random.default_rng(1).normal(0, 3, 40)
+    cohort.genes.iloc[-1] -= 15
+    save(cohort)
+    cohort.samples.assign(patient=np.arange(80) // 2).to_csv("clinical.csv")
+    findings = run(notebook="lioness", genes="genes.tsv", samples="clinical.csv", n_permutations=19)
+    assert "failed libraries: S80." in findings and "79 samples come from 40 patients" in findings
+    index = Path("reports/index.html").read_text("utf-8")
+    assert ", 0 differ" in index and "S80" not in index
+    assert "clusters (of 59 and 20)" in findings and ", 0 differ" in findings
+    assert pd.read_csv("reports/study/clusters.csv").cluster.tolist() == ["cluster 2"] * 20 + ["cluster 1"] * 59
+
+
+def test_sponge_with_a_second_cohort(run):
+    model = datasets.simulate_regulation(n_genes=40, n_mirnas=12, n_candidates=4, regulated=0.8, explained=0.6)
+    save(model.cohort(100))
+    save(model.cohort(99, seed=1), "second_")
+    model.targets.to_csv("targets.csv", index=False)
+    findings = run(
+        notebook="sponge", genes="genes.tsv", mirnas="mirnas.csv", targets="targets.csv", n_draws=5000, n_shuffles=2,
+        n_subsamples=2, second_genes="second_genes.tsv", second_mirnas="second_mirnas.csv",
+    )  # fmt: skip
+    edges, again = (pd.read_csv(f"reports/study/{name}.csv") for name in ("edges", "replication"))
+    assert f"{len(edges)} are ceRNA edges" in findings and (again.p_adj < 0.05).mean() > 0.8
+
+
+def test_sponge_with_no_edges(run):
+    findings = run(notebook="sponge", cohort="simulated_cerna", threshold=99, n_shuffles=1)
+    assert "Of 0 tested gene pairs, 0 are ceRNA edges" in findings and "Central genes" not in headings()
+
+
+def test_patients_with_no_edges_end_early(run):
+    assert "too few for patients" in run(notebook="patient_cerna", cohort="simulated_subtypes", threshold=99)
+    assert headings() == ["Findings", "The input", "The cohort's network", "Methods", "Provenance"]
+
+
+def test_patients(run):
+    findings = run(notebook="patient_cerna", cohort="simulated_subtypes", n_draws=9999, n_permutations=19, n_central=12)
+    results = ssnkit.load_results("reports/study")
+    accuracy = results.tables["accuracy"].accuracy
+    assert f"modules {accuracy['Modules']:.0%}" in findings and accuracy["Modules"] > accuracy["Majority class"] + 0.1
+    assert (len(results.cohort.genes), len(results.second_cohort.genes)) == (252, 108)
+    assert list(results.tables["test_scores"].index) == list(results.second_cohort.genes.index)
+
+
+def test_calibration(run):
+    findings = run(notebook="calibration", repeats=2, max_scenarios=1, threads=1)
+    rates = pd.concat(ssnkit.load_results("reports/study").tables.values())
+    defaults = rates[rates.default]
+    assert len(defaults) > 30 and f"{defaults.holds.sum()} of {len(defaults)} error rates" in findings
+    assert rates.query("test == 'rewiring' and scenario == '34 + 19, Gaussian'").power.item() > 0.5
+
+
+def test_comparison(run):
+    findings = run(notebook="comparison", cohort="simulated_rewiring", n_genes=10, sample_sizes=[40], repeats=2)
+    scores = ssnkit.load_results("reports/study").tables["scores"].query("kind == 'samples differ much'")
+    identified = scores.groupby("method").identified.mean()
+    assert identified.pop("One network for all") == pytest.approx(1 / 40) and identified.min() > 0.5
+    assert "BONOBO is the most accurate" in findings
+
+
+def test_a_study_and_load_cohort_give_the_same_numbers(run):
+    given = datasets.simulate_rewiring(sizes=(40, 40), n_genes=40, module_cor=0.3)
+    given.genes.iloc[:20] += np.random.default_rng(1).normal(0, 3, 40)
+    save(replace(given, genes=(2**given.genes).round()))
+    given.samples.to_csv("clinical.csv")
+    options = {"genes": "genes.tsv", "samples": "clinical.csv", "group": "group", "covariates": ["OS_MONTHS"]}
+    run(notebook="lioness", **options, n_permutations=0)
+    results, cohort = ssnkit.load_results("reports/study"), ssnkit.load_cohort(**options)
+    pd.testing.assert_frame_equal(results.cohort.genes, cohort.genes)
+    for own in (cohort, results.cohort):
+        edges = ssnkit.differential_edges(
+            ssnkit.lioness(ssnkit.most_variable(own.genes, 500)), own.groups, **own.design
+        )
+        pd.testing.assert_frame_equal(results.tables["edges"][edges.columns], edges)
+
+
+def test_lioness_along_a_continuous_outcome(run):
+    findings = run(notebook="lioness", cohort="simulated_rewiring", group="OS_MONTHS", n_genes=20, focus=["GENE001"])
+    assert "differ along OS_MONTHS" in findings and "The genes in focus" in headings()
+
+
+def test_getting_started(tmp_path):
+    source = shipped.path("notebooks", "getting_started.ipynb")
+    papermill.execute_notebook(source, tmp_path / "out.ipynb", progress_bar=False)
+    assert "SampleNetworks (mscor)" in nbformat.read(tmp_path / "out.ipynb", 4).cells[-1].outputs[0].data["text/plain"]
