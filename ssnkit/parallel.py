@@ -5,12 +5,12 @@ import threading
 import warnings
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
-from concurrent.futures import Executor, ThreadPoolExecutor
+from concurrent.futures import Executor, ThreadPoolExecutor, wait
 from contextlib import ExitStack, contextmanager
 from contextvars import ContextVar
 from functools import cache
 from itertools import islice
-from typing import TYPE_CHECKING, Any, TypeAlias, TypedDict
+from typing import TYPE_CHECKING, Any, TypeAlias, TypedDict, TypeGuard
 
 import scipy.linalg  # noqa: F401  Loads SciPy's own BLAS, so that its threads are limited too.
 from threadpoolctl import ThreadpoolController
@@ -28,7 +28,9 @@ class RunOptions(TypedDict, total=False):
 
 
 CPU_GRANTS = ("SSNKIT_THREADS", "SLURM_CPUS_PER_TASK", "NSLOTS", "NCPUS", "PBS_NUM_PPN", "LSB_DJOB_NUMPROC")
-_in_worker = ContextVar("in_worker", default=False)  # a block that has blocks of its own runs them in turn
+RECOUNT_SECONDS = 0.02
+"""How long to wait for a result before counting the busy workers again."""
+_in_worker = ContextVar("in_worker", default=False)  # a chunk that has chunks of its own runs them in turn
 
 
 def cpu_count() -> int:
@@ -40,83 +42,88 @@ def cpu_count() -> int:
 
 
 def slices(length: int, size: float) -> list[slice]:
-    """Cut range(length) into blocks. Sizes never depend on the number of workers, so results do not either."""
+    """Cut range(length) into chunks. Sizes never depend on the number of workers, so results do not either."""
     step = max(1, int(size))
     return [slice(start, min(start + step, length)) for start in range(0, length, step)]
 
 
 class Runner:
-    """Runs `function(data, block)` for many blocks. The data travel to each worker once, however many passes follow.
+    """Runs `function(data, chunk)` for many chunks. The data travel to each worker once, however many passes follow.
 
     `executor` is a `concurrent.futures.Executor` or a `distributed.Client`; by default, a thread per CPU.
     """
 
-    def __init__(self, data: Any, *, executor: Any = None, progress: bool = False) -> None:
+    def __init__(self, data: object, *, executor: Workers = None, progress: bool = False) -> None:
         self.executor, self.progress = executor, progress
-        self.on_dask = hasattr(executor, "scheduler_info")
-        self.parcel = _Parcel(data)
-        if self.on_dask:
+        self.parcel: Any = _Parcel(data)  # on Dask a future, which reaches the workers as the parcel
+        if _is_dask(executor):
             # Unlike scattered data, a task's result is made again when the workers that held it die.
             with warnings.catch_warnings():
                 warnings.filterwarnings("ignore", "Sending large graph")
                 self.parcel = executor.submit(_Parcel.itself, self.parcel, pure=False)
 
-    def map(self, function: Callable, blocks: Iterable, label: str, *, total: int | None = None) -> Iterator:
-        """Yield the results in the order of the blocks, with only a few under way at a time."""
-        total = len(blocks) if total is None else total  # type: ignore[arg-type]
+    def map(self, function: Callable, chunks: Iterable, label: str, *, total: int | None = None) -> Iterator:
+        """Yield the results in the order of the chunks, with only a few under way at a time."""
+        total = len(chunks) if total is None else total  # type: ignore[arg-type]
         with one_blas_thread(), ExitStack() as stack:
             if self.executor is None and (total <= 1 or _in_worker.get()):
-                results: Iterator = (function(self.parcel.data, block) for block in blocks)
+                results: Iterator = (function(self.parcel.data, chunk) for chunk in chunks)
             else:
-                results = self._submit(function, iter(blocks), stack)
+                results = self._submit(function, iter(chunks), stack)
             if self.progress:
                 from tqdm.auto import tqdm
 
                 results = stack.enter_context(tqdm(results, label, total, leave=False, delay=1))
             yield from results
 
-    def _submit(self, function: Callable, blocks: Iterator, stack: ExitStack) -> Iterator:
+    def _submit(self, function: Callable, chunks: Iterator, stack: ExitStack) -> Iterator:
+        """Keep two chunks under way for each worker."""
         executor = self.executor
+        n_workers = cpu_count()
         if executor is None:
-            executor = ThreadPoolExecutor(cpu_count())
+            executor = ThreadPoolExecutor(n_workers)
             stack.callback(executor.shutdown, wait=False)
-        options = {"pure": False} if self.on_dask else {}
+        options = {"pure": False} if _is_dask(executor) else {}
         pending: deque = deque()
         stack.callback(lambda: [future.cancel() for future in pending])
-        window = 0
         while True:
-            if not pending or self.on_dask:  # a cluster may grow while we wait
-                window = 2 * max(1, sum(executor.nthreads().values())) if self.on_dask else 2 * _threads(executor)
-            for block in islice(blocks, max(0, window - len(pending))):
-                pending.append(executor.submit(_call, function, self.parcel, _Parcel(block), **options))
+            if _is_dask(executor):  # a cluster may grow while we wait
+                n_workers = max(1, sum(executor.nthreads().values()))
+            else:
+                # An Executor does not tell its size. Counted newest first, no worker is seen on two chunks.
+                n_workers = max(n_workers, sum(future.running() for future in reversed(pending)))
+            for chunk in islice(chunks, max(0, 2 * n_workers - len(pending))):
+                pending.append(executor.submit(_call, function, self.parcel, _Parcel(chunk), **options))
             if not pending:
                 return
-            result = pending[0].result()
-            pending.popleft()
-            yield result
+            if _is_dask(executor) or pending[0].done():
+                yield pending[0].result()
+                pending.popleft()
+            else:
+                wait([pending[0]], RECOUNT_SECONDS)
+
+
+def _is_dask(executor: Workers) -> TypeGuard["Client"]:
+    return hasattr(executor, "scheduler_info")
 
 
 class _Parcel:
     """A wrapper that keeps Dask from searching the data for tasks."""
 
-    def __init__(self, data: Any) -> None:
+    def __init__(self, data: object) -> None:
         self.data = data
 
     def itself(self) -> "_Parcel":
         return self
 
 
-def _call(function: Callable, data: _Parcel, block: _Parcel) -> Any:
+def _call(function: Callable, data: _Parcel, chunk: _Parcel) -> object:
     token = _in_worker.set(True)
     try:
         with one_blas_thread():
-            return function(data.data, block.data)
+            return function(data.data, chunk.data)
     finally:
         _in_worker.reset(token)
-
-
-def _threads(executor: Any) -> int:
-    return getattr(executor, "_max_workers", None) or cpu_count()
 
 
 _controller = cache(ThreadpoolController)

@@ -1,6 +1,7 @@
 import os
 import threading
 from concurrent.futures import ThreadPoolExecutor
+from itertools import islice
 
 import pandas as pd
 import pytest
@@ -37,17 +38,40 @@ def test_the_schedulers_grant_is_respected(monkeypatch):
     )
 
 
-def test_an_interrupt_leaves_the_other_blocks_unstarted():
+def test_an_interrupt_leaves_the_other_chunks_unstarted(monkeypatch):
+    monkeypatch.setenv("SSNKIT_THREADS", "2")
     started = []
 
-    def block(_, place):
+    def chunk(_, place):
         started.append(place)
         if place == 3:
             raise KeyboardInterrupt
 
     with ThreadPoolExecutor(2) as pool, pytest.raises(KeyboardInterrupt):
-        list(parallel.Runner(None, executor=pool).map(block, range(1000), ""))
+        list(parallel.Runner(None, executor=pool).map(chunk, range(1000), ""))
     assert len(started) < 10
+
+
+def test_an_executor_with_many_more_workers_than_cpus_is_kept_busy(monkeypatch):
+    monkeypatch.setenv("SSNKIT_THREADS", "1")
+    all_at_work = threading.Barrier(24, timeout=60)
+
+    def chunk(barrier, place):
+        barrier.wait()
+        return place
+
+    with ThreadPoolExecutor(24) as pool:
+        assert list(parallel.Runner(all_at_work, executor=pool).map(chunk, range(72), "")) == list(range(72))
+
+
+def test_chunks_are_taken_only_a_little_ahead_of_the_results(monkeypatch):
+    monkeypatch.setenv("SSNKIT_THREADS", "1")
+    chunks = iter(range(1000))
+    with ThreadPoolExecutor(3) as pool:
+        results = parallel.Runner(1, executor=pool).map(max, chunks, "", total=1000)
+        assert list(islice(results, 500))[-1] == 499
+        assert next(chunks) <= 500 + 2 * 3
+        results.close()
 
 
 @pytest.fixture(scope="module")
