@@ -8,7 +8,7 @@ from pathlib import Path
 
 @contextmanager
 def whole(path: str | Path) -> Iterator[Path]:
-    """Yield a temporary path, with the same ending, that takes the place of `path` once the block succeeds."""
+    """Yield a temporary path, with the same ending, that takes the place of `path` if no error is raised."""
     path = Path(path)
     path.parent.mkdir(parents=True, exist_ok=True)
     partial = path.with_name(f".{uuid.uuid4().hex[:8]}.{path.name}")

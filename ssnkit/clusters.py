@@ -9,7 +9,7 @@ from ssnkit.checks import as_table, shared_samples
 from ssnkit.columns import as_names, lengths, some_features, unit
 from ssnkit.covariates import annotation, covariate_terms, orthonormal, regress_out
 
-FEWEST_SAMPLES, SMALLEST_CLUSTER, FEWEST_FEATURES = 12, 3, 10
+FEWEST_PATIENTS, SMALLEST_CLUSTER, FEWEST_FEATURES = 12, 3, 10
 LEAST_GAP, LEAST_SHARE = 4.5, 0.1
 """Two clusters are clear if they lie so many of their own SDs apart, and explain this share of all variance."""
 
@@ -49,7 +49,7 @@ def _clearest_split(values: np.ndarray, n_patients: int) -> np.ndarray | None:
     from sklearn.utils.extmath import randomized_svd
 
     values = values[:, np.ptp(values, axis=0) > 0]
-    if n_patients < FEWEST_SAMPLES or values.shape[1] < FEWEST_FEATURES:
+    if n_patients < FEWEST_PATIENTS or values.shape[1] < FEWEST_FEATURES:
         return None
     values = unit(values)
     # More components than this would let any cloud be cut cleanly.

@@ -10,14 +10,17 @@ from ssnkit.errors import InputError, examples
 from ssnkit.fdr import benjamini_hochberg
 from ssnkit.notes import note
 
+SMALLEST_SET, LARGEST_SET = 5, 500
+"""By default, only gene sets of these sizes are tested."""
+
 
 def enrichment(
     genes: Iterable[str],
     universe: Iterable[str],
     gene_sets: Mapping[str, Iterable[str]],
     *,
-    min_size: int = 5,
-    max_size: int = 500,
+    min_size: int = SMALLEST_SET,
+    max_size: int = LARGEST_SET,
 ) -> pd.DataFrame:
     """Test which sets hold more of `genes` than a random draw from `universe` would.
 

@@ -2,6 +2,9 @@
 
 import numpy as np
 
+FDR_LEVEL = 0.05
+"""The false discovery rate at which findings are counted, unless another is asked for."""
+
 
 def benjamini_hochberg(p_values: np.ndarray) -> np.ndarray:
     from statsmodels.stats.multitest import fdrcorrection

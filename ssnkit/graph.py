@@ -39,13 +39,13 @@ def node_centralities(edges: pd.DataFrame, *, weight: str | None = None, seed: i
     `weight` names a column of positive strengths; paths have length 1/weight. On large networks betweenness
     is estimated, and `.attrs["sources"]` is the number of genes from which paths were followed (else None).
     """
-    graph, strengths, lengths = _weighted(edges, weight)
+    graph, strengths, distances = _weighted(edges, weight)
     sources, scale = _sources(graph, weight, seed)
     table = pd.DataFrame(
         {
             "degree": np.array(graph.degree(), dtype=int),
             "eigenvector": _eigenvector(graph, strengths),
-            "betweenness": scale * np.array(graph.betweenness(weights=lengths, sources=sources)),
+            "betweenness": scale * np.array(graph.betweenness(weights=distances, sources=sources)),
             "pagerank": np.array(graph.pagerank(weights=strengths)),
         },
         index=pd.Index(graph.vs["name"], name="gene"),
@@ -56,9 +56,9 @@ def node_centralities(edges: pd.DataFrame, *, weight: str | None = None, seed: i
 
 def edge_centralities(edges: pd.DataFrame, *, weight: str | None = None, seed: int = 0) -> pd.DataFrame:
     """Return gene_a, gene_b and betweenness for each edge. Options and estimates are as in `node_centralities`."""
-    graph, _, lengths = _weighted(edges, weight)
+    graph, _, distances = _weighted(edges, weight)
     sources, scale = _sources(graph, weight, seed)
-    table = edges[ENDS].assign(betweenness=scale * np.array(graph.edge_betweenness(weights=lengths, sources=sources)))
+    table = edges[ENDS].assign(betweenness=scale * np.array(graph.edge_betweenness(weights=distances, sources=sources)))
     table.attrs = {"sources": sources and len(sources)}
     return table
 

@@ -10,9 +10,9 @@ GROSS_MISFIT = 0.15
 """Beyond this, a few values carry the fit. Log-normal values are at about 0.35, and logged expression below 0.1."""
 
 
-def normal_scores(values: np.ndarray, tie_breaks: np.ndarray | None = None) -> np.ndarray:
-    """Replace each column by Blom's normal scores of its ranks. Ties follow `tie_breaks`, else the row order."""
-    order = np.argsort(values.T, axis=1) if tie_breaks is None else np.lexsort((tie_breaks.T, values.T), axis=1)
+def normal_scores(values: np.ndarray, breaks: np.ndarray | None = None) -> np.ndarray:
+    """Replace each column by Blom's normal scores of its ranks. Ties follow `breaks`, else the row order."""
+    order = np.argsort(values.T, axis=1) if breaks is None else np.lexsort((breaks.T, values.T), axis=1)
     scores = np.empty(order.shape)
     np.put_along_axis(scores, order, _blom(np.arange(1, len(values) + 1), len(values)), axis=1)
     return scores.T

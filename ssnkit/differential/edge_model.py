@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
+from functools import partial
 
 import numpy as np
 
@@ -10,13 +11,13 @@ from ssnkit.differential import histogram
 from ssnkit.differential.design import Design
 from ssnkit.differential.fisher_z import FisherNetworks
 from ssnkit.differential.moderated import Moderated, residual_variances
-from ssnkit.differential.variance_prior import fit_prior, floored, log_moments, variance_floor
+from ssnkit.differential.variance_prior import fit_variance_prior, floored, log_moments, variance_floor
 from ssnkit.networks.base import SampleNetworks
 from ssnkit.networks.layout import Pairs, Tile
 from ssnkit.parallel import Runner
 
 PILOT_EDGES = 4096
-"""So many random edges fix the rewiring test's prior and the samples' variances, which saves a pass over all."""
+"""So many random edges fix the rewiring test's variance prior and the samples' variances, which saves a pass."""
 
 
 @dataclass(frozen=True)
@@ -65,21 +66,21 @@ class EdgeModel:
 
 
 def limma_model(data: EdgeData, pilot: Pairs, runner: Runner) -> EdgeModel:
-    """Fit the prior to all edges. Its floor needs their median, so the variances that it may touch are set aside."""
-    design, layout = data.design, data.nets.layout
+    """Fit the variance prior to all edges. Its floor needs their median, so variances near it are set aside."""
+    design = data.design
     guess = float(np.median((design.residuals(data.nets.weights(*pilot)) ** 2).sum(axis=0) / design.df)) or 1.0
     moments, counts, small = np.zeros(4), np.zeros(histogram.BINS, dtype=np.int64), []
-    for own, bins, own_small in runner.map(_variances, [(tile, guess) for tile in layout.tiles], "Variance prior"):
+    for own, bins, own_small in runner.map(partial(_variances, guess=guess), data.nets.layout.tiles, "Variance prior"):
         moments += own
         histogram.add_counts(counts, bins)
         small.append(own_small)
     floor = variance_floor(guess * histogram.median(counts) / histogram.MIDDLE)
     moments += log_moments(np.maximum(np.concatenate(small), floor))
-    return EdgeModel(Moderated.like_limma(design, fit_prior(moments, design.df), layout.n_edges))
+    return EdgeModel(Moderated.like_limma(design, moments))
 
 
 def rewiring_model(data: EdgeData, pilot: Pairs) -> EdgeModel:
-    """Fit the prior and the samples' variances to the pilot edges.
+    """Fit the variance prior and the samples' variances to the pilot edges.
 
     Like Welch's test, this allows for groups that scatter unequally; but pooled over edges, it costs no power.
     """
@@ -96,15 +97,14 @@ def _moderated(data: EdgeData, variances: np.ndarray) -> Moderated:
     """A correlation from few samples has longer tails than the normal, however well its variance is known."""
     design, nets = data.design, data.nets
     variance_df = design.df * nets.df_share if isinstance(nets, FisherNetworks) else design.df
-    prior = fit_prior(log_moments(variances), variance_df)
-    df = min(variance_df + prior.df, variance_df * len(variances))
+    variance_prior = fit_variance_prior(log_moments(variances), variance_df)
+    df = min(variance_df + variance_prior.df, variance_df * len(variances))
     if isinstance(nets, FisherNetworks):
-        return Moderated(design, prior, variance_df, 1 / (1 / df + 1 / nets.tail_df))
-    return Moderated(design, prior, variance_df, min(df, 6 * np.bincount(design.groups).min()))
+        return Moderated(design, variance_prior, variance_df, 1 / (1 / df + 1 / nets.tail_df))
+    return Moderated(design, variance_prior, variance_df, min(df, 6 * np.bincount(design.groups).min()))
 
 
-def _variances(data: EdgeData, block: tuple[Tile, float]) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
-    tile, guess = block
+def _variances(data: EdgeData, tile: Tile, guess: float) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
     variances = residual_variances(*data.moments(tile), data.design)
     small = variances < 10 * variance_floor(guess)
     return log_moments(variances[~small]), histogram.bins_of(variances * (histogram.MIDDLE / guess)), variances[small]

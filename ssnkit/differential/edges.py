@@ -18,12 +18,15 @@ from ssnkit.differential.rewiring import Rewiring
 from ssnkit.differential.tails import with_permuted_tails
 from ssnkit.differential.units import by_unit
 from ssnkit.errors import InputError
-from ssnkit.fdr import adjusted_from_ranks
+from ssnkit.fdr import FDR_LEVEL, adjusted_from_ranks
 from ssnkit.networks.base import SampleNetworks
 from ssnkit.networks.layout import Tile
 from ssnkit.notes import quietly
 from ssnkit.parallel import Runner, one_blas_thread
 from ssnkit.screening import note_left_out, screen
+
+DEFAULT_METHOD = "rewiring"
+TOP_EDGES = 1000
 
 
 def differential_edges(
@@ -35,8 +38,8 @@ def differential_edges(
     blocks: pd.Series | None = None,
     top: int | None = None,
     fdr: float | None = None,
-    level: float = 0.05,
-    method: str = "rewiring",
+    level: float = FDR_LEVEL,
+    method: str = DEFAULT_METHOD,
     keep_outliers: bool = False,
     seed: int = 0,
     executor: Any = None,
@@ -60,7 +63,7 @@ def differential_edges(
     design = {"contrast": contrast, "covariates": covariates, "blocks": blocks}
     test = EdgeTest(nets, outcome, design, method, seed, keep_outliers, executor=executor, progress=progress)
     if fdr is None:
-        return test.best(1000 if top is None else top, require_share(level, "level"))
+        return test.best(TOP_EDGES if top is None else top, require_share(level, "level"))
     table = test.best(10_000 if top is None else top, fdr)
     if top is None and table.attrs["n_called"] > len(table):
         table = test.best(table.attrs["n_called"] + int(test.counts.max()), fdr)  # the count may be short by a bin
@@ -136,8 +139,8 @@ class EdgeTest:
         """Return the best edges as rows (F, a, b, sums…), and the histogram of all."""
         tiles = self.data.nets.layout.tiles
         counts, kept, floor = np.zeros(histogram.BINS, dtype=np.int64), [], 0.0
-        blocks = ((tile, self.model, top, floor) for tile in tiles)  # lazy, so later tiles see the raised floor
-        for best, bins in self.runner.map(_test_tile, blocks, "Testing edges", total=len(tiles)):
+        chunks = ((tile, self.model, top, floor) for tile in tiles)  # lazy, so later tiles see the raised floor
+        for best, bins in self.runner.map(_test_tile, chunks, "Testing edges", total=len(tiles)):
             histogram.add_counts(counts, bins)
             kept.append(best)
             if sum(part.shape[1] for part in kept) > 2 * top:
@@ -159,8 +162,8 @@ def _screened(nets: SampleNetworks, design: Design, options: dict, keep: bool) -
     return found
 
 
-def _test_tile(data: EdgeData, block: tuple[Tile, EdgeModel, int, float]) -> tuple[np.ndarray, np.ndarray]:
-    tile, model, top, floor = block
+def _test_tile(data: EdgeData, chunk: tuple[Tile, EdgeModel, int, float]) -> tuple[np.ndarray, np.ndarray]:
+    tile, model, top, floor = chunk
     sums, squares = data.moments(tile)
     f = model.statistic(sums, squares)
     chosen = np.flatnonzero(f >= floor)

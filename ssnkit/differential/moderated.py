@@ -10,7 +10,7 @@ from scipy import special
 
 from ssnkit.checks import as_table
 from ssnkit.differential.design import Design, make_design, unit_means
-from ssnkit.differential.variance_prior import Prior, fit_prior, floored, log_moments
+from ssnkit.differential.variance_prior import VariancePrior, fit_variance_prior, floored, log_moments
 from ssnkit.fdr import benjamini_hochberg
 from ssnkit.networks.base import table_moments
 
@@ -39,7 +39,7 @@ def moderated_t(
     mean = values.mean(axis=0)
     sums, squares = table_moments(values - mean, design.basis, design.blocks)
     variances = residual_variances(sums, squares, design)
-    model = Moderated.like_limma(design, fit_prior(log_moments(floored(variances)), design.df), len(variances))
+    model = Moderated.like_limma(design, log_moments(floored(variances)))
     result = model.table(sums, model.statistic(sums, squares)).assign(mean=mean).set_axis(table.columns)
     result["p_adj"] = benjamini_hochberg(result.p_value.to_numpy())
     result.attrs = model.attrs
@@ -52,31 +52,33 @@ def residual_variances(sums: np.ndarray, squares: np.ndarray, design: Design) ->
 
 @dataclass(frozen=True)
 class Moderated:
-    """A design with its fitted prior."""
+    """A design with its fitted variance prior."""
 
     design: Design
-    prior: Prior
+    variance_prior: VariancePrior
     variance_df: float
-    """What a feature's own variance is worth, beside the prior."""
+    """What a feature's own variance is worth, beside the variance prior."""
     df: float
     """The degrees of freedom of t."""
     tails: tuple[Callable[[np.ndarray], np.ndarray], ...] = ()
     """Maps from nominal p-values to ones found by permutation; the largest counts."""
 
     @classmethod
-    def like_limma(cls, design: Design, prior: Prior, n_features: int) -> "Moderated":
-        return cls(design, prior, design.df, min(design.df + prior.df, design.df * n_features))
+    def like_limma(cls, design: Design, moments: np.ndarray) -> "Moderated":
+        """Fit the variance prior to the `log_moments` of all features, which start with their number."""
+        variance_prior = fit_variance_prior(moments, design.df)
+        return cls(design, variance_prior, design.df, min(design.df + variance_prior.df, design.df * moments[0]))
 
     @property
     def attrs(self) -> dict:
-        return {"prior_df": float(self.prior.df), "prior_variance": float(self.prior.variance)}
+        return {"prior_df": float(self.variance_prior.df), "prior_variance": float(self.variance_prior.variance)}
 
     def statistic(self, sums: np.ndarray, squares: np.ndarray, whiten: np.ndarray | None = None) -> np.ndarray:
         """Return F, which is t² when one column is tested. `whiten` corrects for samples of unequal variance."""
         tested = sums[-self.design.n_tested :]
         if whiten is not None:
             tested = np.einsum("jk,ke->je", whiten, tested)
-        variances = self.prior.shrink(residual_variances(sums, squares, self.design), self.variance_df)
+        variances = self.variance_prior.shrink(residual_variances(sums, squares, self.design), self.variance_df)
         return np.einsum("ke,ke->e", tested, tested) / (len(tested) * variances + 1e-300)
 
     def p_values(self, f: np.ndarray) -> np.ndarray:

@@ -11,11 +11,12 @@ import pandas as pd
 from ssnkit.compiled import compiled
 from ssnkit.differential import histogram
 from ssnkit.differential.edge_model import EdgeData, EdgeModel, rewiring_model
-from ssnkit.differential.edges import EdgeTest
+from ssnkit.differential.edges import DEFAULT_METHOD, TOP_EDGES, EdgeTest
 from ssnkit.differential.rewiring import Rewiring
 from ssnkit.differential.scores import PermutationResult, share_reaching
 from ssnkit.differential.units import matched_samples
 from ssnkit.errors import InputError
+from ssnkit.fdr import FDR_LEVEL
 from ssnkit.networks.base import SampleNetworks
 from ssnkit.networks.layout import Layout, Listed, Pairs, Tile
 from ssnkit.notes import quietly
@@ -46,9 +47,9 @@ def permutation_test(
     covariates: pd.DataFrame | pd.Series | None = None,
     blocks: pd.Series | None = None,
     n_permutations: int | None = None,
-    top: int = 1000,
-    level: float = 0.05,
-    method: str = "rewiring",
+    top: int = TOP_EDGES,
+    level: float = FDR_LEVEL,
+    method: str = DEFAULT_METHOD,
     keep_outliers: bool = False,
     seed: int = 0,
     executor: Any = None,
@@ -80,10 +81,12 @@ def permutation_test(
     nodes, degrees = _nodes(layout)
     largest, sums = np.zeros(len(orders)), np.zeros((len(orders), len(nodes)))
     counts = np.zeros(histogram.BINS, dtype=np.int64)
-    job = _Job(test.data, test.model, test.rewiring, test.pilot, len(nodes))
-    work = _blocks(nets, len(orders), rebuilds=test.rewiring is not None)
-    blocks_of_work = [(orders[part], tiles) for part, tiles in work]
-    results = Runner(job, executor=executor, progress=progress).map(_Job.summaries, blocks_of_work, "Permutations")
+    permutations = _Permutations(test.data, test.model, test.rewiring, test.pilot, len(nodes))
+    work = _chunks(nets, len(orders), rebuilds=test.rewiring is not None)
+    chunks = [(orders[part], tiles) for part, tiles in work]
+    results = Runner(permutations, executor=executor, progress=progress).map(
+        _Permutations.summaries, chunks, "Permutations"
+    )
     for (part, _), (own_largest, own_sums, own_counts) in zip(work, results, strict=True):
         largest[part] = np.maximum(largest[part], own_largest)
         sums[part] += own_sums
@@ -91,20 +94,22 @@ def permutation_test(
     edges["p_family"] = share_reaching(f, largest)
     edges["fdr_permutation"] = _permutation_fdr(counts / len(orders), test.counts)[histogram.bins_of(f)]
     scores = pd.DataFrame(sums / degrees, columns=nodes)
-    return PermutationResult(edges, scores, np.average(scores, 1, degrees), partial(_score_errors, job, degrees, seed))
+    return PermutationResult(
+        edges, scores, np.average(scores, 1, degrees), partial(_score_errors, permutations, degrees, seed)
+    )
 
 
-def _score_errors(job: "_Job", degrees: np.ndarray, seed: int) -> np.ndarray:
+def _score_errors(permutations: "_Permutations", degrees: np.ndarray, seed: int) -> np.ndarray:
     """Draw errors that the genes' scores might have, by giving each residual a random sign (a wild bootstrap)."""
-    design, tiles = job.data.design, job.data.nets.layout.tiles
+    design = permutations.data.design
     signs = np.random.default_rng([seed, 4]).choice([-1.0, 1.0], (len(design.basis), N_ERRORS, 1))
     columns = design.residuals((signs * design.basis[:, None, -design.n_tested :]).reshape(len(signs), -1))
-    blocks = [(tile, np.hstack([design.basis, columns])) for tile in tiles]
-    return sum(Runner(job).map(_Job.errors, blocks, "Gene sets")) / degrees
+    errors = partial(_Permutations.errors, columns=np.hstack([design.basis, columns]))
+    return sum(Runner(permutations).map(errors, permutations.data.nets.layout.tiles, "Gene sets")) / degrees
 
 
 @dataclass(frozen=True)
-class _Job:
+class _Permutations:
     data: EdgeData
     model: EdgeModel
     rewiring: Rewiring | None
@@ -112,20 +117,20 @@ class _Job:
     pilot: Pairs
     n_nodes: int
 
-    def summaries(self, block: tuple[list, slice]) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
-        orders, layout = block[0], self.data.nets.layout
+    def summaries(self, chunk: tuple[list, slice]) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+        orders, layout = chunk[0], self.data.nets.layout
         largest, sums = np.zeros(len(orders)), np.zeros((len(orders), self.n_nodes))
         counts = np.zeros(histogram.BINS, dtype=np.int64)
         offset = 0 if layout.undirected else len(layout.rows)
         permuted = self._rebuilt if self.rewiring else self._projected
-        for place, (a, b), f in permuted(orders, layout.tiles[block[1]]):
+        for place, (a, b), f in permuted(orders, layout.tiles[chunk[1]]):
             largest[place] = max(largest[place], f.max())
             _add_to_ends(sums[place], a, b, offset, f)
             histogram.add_counts(counts, histogram.bins_of(f))
         return largest, sums, counts
 
-    def errors(self, block: tuple[Tile, np.ndarray]) -> np.ndarray:
-        (tile, columns), design, layout = block, self.data.design, self.data.nets.layout
+    def errors(self, tile: Tile, columns: np.ndarray) -> np.ndarray:
+        design, layout = self.data.design, self.data.nets.layout
         sums, squares = self.data.nets.moments(tile, columns, design.blocks)
         sums, noise = np.split(sums, [design.basis.shape[1]])
         tested = sums[-design.n_tested :]
@@ -152,8 +157,8 @@ class _Job:
                 yield place, ends, f
 
 
-def _blocks(nets: SampleNetworks, n_orders: int, *, rebuilds: bool) -> list[tuple[slice, slice]]:
-    """Cut orders x tiles into blocks of about a second; but each must outweigh the rebuilding that it starts with."""
+def _chunks(nets: SampleNetworks, n_orders: int, *, rebuilds: bool) -> list[tuple[slice, slice]]:
+    """Cut orders x tiles into chunks of about a second; but each must outweigh the rebuilding that it starts with."""
     n_tiles, work = len(nets.layout.tiles), _work(nets)
     least = work if rebuilds and nets.recipe.in_memory else max(5e9, 2000 * nets.recipe.tables[-1].size)
     orders = slices(n_orders, np.clip(1e9 / work, 1, 20) if rebuilds else 20)

@@ -16,6 +16,9 @@ from ssnkit.networks.layout import Layout
 from ssnkit.notes import quietly
 from ssnkit.parallel import Runner
 
+MIN_DIFFERENCE = 0.5
+"""The published threshold for a difference of correlations."""
+
 
 def correlation_difference(genes: Any, groups: pd.Series, *, contrast: Sequence[Hashable]) -> pd.Series:
     """Return r in the first group less r in the second, by (gene_a, gene_b)."""
@@ -34,7 +37,7 @@ def correlation_difference(genes: Any, groups: pd.Series, *, contrast: Sequence[
 
 
 def preselected_edges(
-    nets: SampleNetworks, groups: pd.Series, *, contrast: Sequence[Hashable], min_difference: float = 0.5
+    nets: SampleNetworks, groups: pd.Series, *, contrast: Sequence[Hashable], min_difference: float = MIN_DIFFERENCE
 ) -> pd.DataFrame:
     """Follow Kuijjer et al. (2019): the moderated t of the edges with |Δr| > `min_difference`, best first.
 
@@ -56,7 +59,7 @@ def shuffled_calls(
     groups: pd.Series,
     *,
     contrast: Sequence[Hashable],
-    min_difference: float = 0.5,
+    min_difference: float = MIN_DIFFERENCE,
     fdr: float = 0.15,
     n_shuffles: int = 100,
     seed: int = 0,

@@ -42,7 +42,7 @@ class Rewiring:
         counted = [thinned(table, self.strata, strata_bases, seed) for table in tables]
         self.counts_known = all(table is not None for table in counted)
         tables = [table if own is None else own for table, own in zip(tables, counted, strict=True)]
-        adjusted = [self._adjusted(table, seed) for table in tables]
+        adjusted = [self._made_normal(table, seed) for table in tables]
         self.tables = [table for table, _ in adjusted]
         self.normality = np.min([shares for _, shares in adjusted], axis=0)
 
@@ -107,7 +107,7 @@ class Rewiring:
                 "Each coefficient of a covariate costs one. Leave these groups out, or use fewer covariates."
             )
 
-    def _adjusted(self, table: pd.DataFrame, seed: int) -> tuple[pd.DataFrame, list[float]]:
+    def _made_normal(self, table: pd.DataFrame, seed: int) -> tuple[pd.DataFrame, list[float]]:
         """Return the table made normal, and for each group the share of its values' own spacing that was kept."""
         values = table.to_numpy()
         silent = np.any([np.ptp(values[rows], axis=0) == 0 for rows in self.members], axis=0)

@@ -8,7 +8,8 @@ import numpy as np
 import pandas as pd
 from scipy import special
 
-from ssnkit.fdr import benjamini_hochberg
+from ssnkit.enrichment import LARGEST_SET, SMALLEST_SET
+from ssnkit.fdr import FDR_LEVEL, benjamini_hochberg
 from ssnkit.normal import rank_scores
 
 
@@ -46,7 +47,9 @@ class PermutationResult:
         """Each gene's rewiring, best first: score, z, p_value, p_adj, p_family."""
         return _score_table(self.gene_scores).sort_values("z", ascending=False, kind="stable").rename_axis("gene")
 
-    def gene_sets(self, sets: Mapping[str, Collection], *, min_size: int = 5, max_size: int = 500) -> pd.DataFrame:
+    def gene_sets(
+        self, sets: Mapping[str, Collection], *, min_size: int = SMALLEST_SET, max_size: int = LARGEST_SET
+    ) -> pd.DataFrame:
         """Gene sets that are more rewired than other genes, best first. A set's score is the mean of its genes'.
 
         `p_rewired` asks whether the set is rewired at all, which every set is once the groups really differ.
@@ -86,10 +89,10 @@ class PermutationResult:
     def __repr__(self) -> str:
         if not self.n_permutations:
             return "PermutationResult of no permutations: only the edges were tested"
-        edges, genes = (self.edges.p_family <= 0.05).sum(), (self.genes.p_adj < 0.05).sum()
+        edges, genes = (self.edges.p_family <= 0.05).sum(), (self.genes.p_adj < FDR_LEVEL).sum()
         return (
             f"PermutationResult of {self.n_permutations:,} permutations: whole network p = {self.p_network:.2g}; "
-            f"{edges:,} edges at a family-wise 0.05; {genes:,} genes at FDR 0.05"
+            f"{edges:,} edges at a family-wise 0.05; {genes:,} genes at FDR {FDR_LEVEL}"
         )
 
 

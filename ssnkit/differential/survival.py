@@ -9,7 +9,7 @@ from scipy import special
 from ssnkit.checks import as_table, drop_flat, require_columns, require_unique, shared_samples
 from ssnkit.covariates import covariate_terms, orthonormal
 from ssnkit.errors import InputError, examples
-from ssnkit.fdr import benjamini_hochberg
+from ssnkit.fdr import FDR_LEVEL, benjamini_hochberg
 from ssnkit.normal import rank_scores
 
 FEWEST_EVENTS, EVENTS_PER_COEFFICIENT = 20, 10
@@ -46,17 +46,19 @@ def cox(
     p_values = 2 * special.ndtr(-np.abs(z))
     tests = pd.DataFrame({"z": z, "p_value": p_values, "p_adj": benjamini_hochberg(p_values)}, index=table.columns)
     best = np.argsort(p_values, kind="stable")[:top]
-    fits = [_fit(time, event, np.column_stack([scores[:, column], adjusted_for])) for column in best]
+    fits = [_cox_fit(time, event, np.column_stack([scores[:, column], adjusted_for])) for column in best]
     limits = special.ndtri([0.5, 0.025, 0.975])
     ratios = np.exp([fit.params[0] + limits * fit.bse[0] for fit in fits]).reshape(-1, 3)
     result = pd.DataFrame(ratios, table.columns[best], ["hazard_ratio", "low", "high"]).join(tests)
-    result.attrs = {"n_events": events, "n_tested": len(tests), "n_called": int((tests.p_adj < 0.05).sum())}
+    result.attrs = {"n_events": events, "n_tested": len(tests), "n_called": int((tests.p_adj < FDR_LEVEL).sum())}
     return result
 
 
 def _score_test(time: np.ndarray, event: np.ndarray, adjusted_for: np.ndarray, scores: np.ndarray) -> np.ndarray:
     """Return z for adding each column to the model of the covariates alone."""
-    risk = np.exp(adjusted_for @ _fit(time, event, adjusted_for).params) if adjusted_for.size else np.ones(len(time))
+    risk = (
+        np.exp(adjusted_for @ _cox_fit(time, event, adjusted_for).params) if adjusted_for.size else np.ones(len(time))
+    )
     times = np.sort(time[event == 1])
     first, last = (np.searchsorted(times, times, side) for side in ("left", "right"))
     gone = ((np.arange(len(times)) - first) / (last - first))[:, None] * (time == times[:, None]) * event
@@ -81,11 +83,11 @@ def _known_survival(survival: pd.DataFrame) -> pd.DataFrame:
     return known
 
 
-def _fit(time: np.ndarray, event: np.ndarray, design: np.ndarray) -> Any:
+def _cox_fit(time: np.ndarray, event: np.ndarray, columns: np.ndarray) -> Any:
     from statsmodels.duration.hazard_regression import PHReg
 
     try:
-        return PHReg(time, design, event, ties="efron").fit()
+        return PHReg(time, columns, event, ties="efron").fit()
     except np.linalg.LinAlgError:
         raise InputError(
             "A Cox model has no solution. A covariate may repeat a feature, or have a level with no events."

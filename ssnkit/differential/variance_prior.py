@@ -1,4 +1,4 @@
-"""The empirical Bayes prior on residual variances (Smyth 2004)."""
+"""The empirical Bayes variance prior (Smyth 2004)."""
 
 from dataclasses import dataclass
 
@@ -7,7 +7,7 @@ from scipy import special
 
 
 @dataclass(frozen=True)
-class Prior:
+class VariancePrior:
     """The features' variances are taken to scatter like `variance` x df / χ²(df)."""
 
     df: float
@@ -28,22 +28,22 @@ def floored(variances: np.ndarray) -> np.ndarray:
 
 
 def log_moments(variances: np.ndarray) -> np.ndarray:
-    """Return the sums that `fit_prior` needs, from floored variances. Those of several tiles can be added."""
+    """Return the sums that `fit_variance_prior` needs, from floored variances. Those of several tiles can be added."""
     logs = np.log(variances)
     return np.array([len(logs), logs.sum(), logs @ logs, variances.sum()])
 
 
-def fit_prior(moments: np.ndarray, df: float) -> Prior:
+def fit_variance_prior(moments: np.ndarray, df: float) -> VariancePrior:
     """Match the mean and variance of the log variances."""
     n, total, squares, variances = moments
     if n < 2:
-        return Prior(0.0, variances)
+        return VariancePrior(0.0, variances)
     excess = (squares - total**2 / n) / (n - 1) - special.polygamma(1, df / 2)
     if excess <= 0:
-        return Prior(np.inf, variances / n)
+        return VariancePrior(np.inf, variances / n)
     half = _inverse_trigamma(excess)
     mean = total / n - special.digamma(df / 2) + np.log(df / 2)
-    return Prior(2 * half, float(np.exp(mean + special.digamma(half) - np.log(half))))
+    return VariancePrior(2 * half, float(np.exp(mean + special.digamma(half) - np.log(half))))
 
 
 def _inverse_trigamma(value: float) -> float:

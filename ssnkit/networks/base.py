@@ -15,8 +15,8 @@ from ssnkit.errors import InputError
 from ssnkit.networks.layout import Layout, Tile
 from ssnkit.parallel import Runner, slices
 
-CHUNK = 2**17
-"""Weights held at once by a block of work: few enough to stay in the processor's cache."""
+WEIGHTS_PER_CHUNK = 2**17
+"""Weights held at once by a chunk of work: few enough to stay in the processor's cache."""
 
 
 @dataclass(frozen=True)
@@ -83,7 +83,7 @@ class SampleNetworks(ABC):
         def fill(nets: SampleNetworks, part: slice) -> None:
             weights[:, part] = nets.weights(a[part], b[part])
 
-        list(Runner(self).map(fill, slices(count, 8 * CHUNK / len(self)), "Edges"))
+        list(Runner(self).map(fill, slices(count, 8 * WEIGHTS_PER_CHUNK / len(self)), "Edges"))
         return pd.DataFrame(weights, index=self.samples, columns=self.layout.labels(a, b), copy=False)
 
     def random_edges(self, n: int = 20_000, *, seed: int = 0) -> pd.DataFrame:
@@ -116,7 +116,7 @@ class SampleNetworks(ABC):
         """
         a, b = tile.pairs()
         sums, squares = np.empty((basis.shape[1], len(a))), np.empty(len(a))
-        for part in slices(len(a), max(256, CHUNK / len(self))):
+        for part in slices(len(a), max(256, WEIGHTS_PER_CHUNK / len(self))):
             sums[:, part], squares[part] = table_moments(self.weights(a[part], b[part]), basis, blocks)
         return sums, squares
 
@@ -140,7 +140,7 @@ class SampleNetworks(ABC):
         layout = self.layout
         total = np.zeros((len(layout.rows if by_row else layout.columns), len(self)))
         has_loops = layout.rows.equals(layout.columns)
-        for part in slices(layout.n_edges, 16 * CHUNK / len(self)):
+        for part in slices(layout.n_edges, 16 * WEIGHTS_PER_CHUNK / len(self)):
             a, b = layout.numbered(np.arange(part.start, part.stop))
             counted = (a != b if has_loops else np.ones(len(a))).astype(float)
             weights = self.weights(a, b).T

@@ -1,4 +1,4 @@
-"""BONOBO (Saha et al. 2024): each sample's posterior correlations, with the other samples as the prior."""
+"""BONOBO (Saha et al. 2024): each sample's posterior correlations, which start from the other samples' covariance."""
 
 from collections.abc import Hashable
 from functools import partial

@@ -27,7 +27,7 @@ def _cells(height: int, width: int, triangle: bool) -> Pairs:
 
 @dataclass(frozen=True)
 class Rectangle:
-    """A block of the adjacency matrix; on the diagonal of an undirected network, only its upper triangle."""
+    """A part of the adjacency matrix; on the diagonal of an undirected network, only its upper triangle."""
 
     rows: slice
     columns: slice

@@ -38,7 +38,7 @@ def pass_messages(motif: np.ndarray, interaction: np.ndarray, coexpression: np.n
 
 
 class _Symmetric:
-    """A symmetric matrix as bands of its lower triangle, each with its whole diagonal block."""
+    """A symmetric matrix as bands of its lower triangle, each with its whole square on the diagonal."""
 
     def __init__(self, matrix: np.ndarray) -> None:
         self.parts = slices(len(matrix), BAND)
@@ -53,12 +53,12 @@ class _Symmetric:
             product[: part.start] += band[:, : part.start].T @ right[part]
         return product
 
-    def blend(self, profiles: np.ndarray, lengths: np.ndarray, growth: float) -> None:
+    def blend(self, profiles: np.ndarray, profile_squares: np.ndarray, growth: float) -> None:
         """Move towards the profiles' similarity, whose diagonal is the others' SD x dimension x `growth`."""
         n, profiles = len(profiles), np.ascontiguousarray(profiles)
         totals = np.zeros((3, n))
         for part, band in zip(self.parts, self.bands, strict=True):
-            _blend_band(band, profiles[part] @ profiles[: part.stop].T, lengths, part.start, *totals)
+            _blend_band(band, profiles[part] @ profiles[: part.stop].T, profile_squares, part.start, *totals)
         mean, mean_square = totals[:2] / max(n - 1, 1)
         target = np.sqrt(np.maximum(mean_square - mean**2, 0)) * n * growth
         self.squares = totals[2]
@@ -102,7 +102,7 @@ def _blend_network(
 def _blend_band(
     band: np.ndarray,
     dots: np.ndarray,
-    lengths: np.ndarray,
+    profile_squares: np.ndarray,
     start: int,
     sums: np.ndarray,
     squares: np.ndarray,
@@ -111,9 +111,9 @@ def _blend_band(
     """Blend the cells below the diagonal, and add each to the totals of both its row and its column."""
     for row in range(len(band)):
         i, cells, similarity = start + row, band[row], dots[row]
-        own, total, square, band_square = lengths[i], 0.0, 0.0, 0.0
+        own, total, square, band_square = profile_squares[i], 0.0, 0.0, 0.0
         for j in range(i):
-            similarity[j] = _tanimoto(similarity[j], own, lengths[j])
+            similarity[j] = _tanimoto(similarity[j], own, profile_squares[j])
             cells[j] += RATE * (similarity[j] - cells[j])
         for j in range(i):
             sums[j] += similarity[j]

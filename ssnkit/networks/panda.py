@@ -24,7 +24,7 @@ def panda(genes: Any, motif: pd.DataFrame, ppi: pd.DataFrame | None = None) -> p
     The genes are the expression table's, and the regulators the motif table's. A gene with no motif has prior
     weights of 0, so its edges rest on co-expression; edges to other genes or regulators are ignored.
     """
-    return _Fit(motif, ppi, usable_genes(genes, leave_one_out=False))(None)
+    return _PandaFit(motif, ppi, usable_genes(genes, leave_one_out=False))(None)
 
 
 def lioness_panda(
@@ -43,10 +43,10 @@ def lioness_panda(
     """
     run = {"executor": executor, "progress": progress}
     cost = 10 * (_edge_table(motif, "motif").source.nunique() + 30)
-    return Refit("LIONESS, PANDA", partial(_Fit, motif, ppi), out, run, cost)(usable_genes(genes), samples)
+    return Refit("LIONESS, PANDA", partial(_PandaFit, motif, ppi), out, run, cost)(usable_genes(genes), samples)
 
 
-class _Fit:
+class _PandaFit:
     """What all refits share. Leaving a sample out changes the co-expression by rank one."""
 
     def __init__(self, motif: pd.DataFrame, ppi: pd.DataFrame | None, table: pd.DataFrame) -> None:

@@ -46,7 +46,7 @@ class Side:
 
 
 class RankOneNetworks(SampleNetworks):
-    """Networks that keep only the data, and compute the block that is asked for."""
+    """Networks that keep only the data, and compute the weights that are asked for."""
 
     def __init__(
         self,

@@ -45,22 +45,22 @@ class Refit:
         wanted = np.arange(len(table)) if samples is None else positions(table.index, list(samples), "samples")
         require_unique(table.index[wanted], "samples")
         with one_blas_thread():
-            job = _Job(self.make_fit(table), table)
+            refits = _Refits(self.make_fit(table), table)
         if self.out is None:
             require_fit(
-                len(wanted) * len(job.whole),
-                f"{len(wanted):,} refitted networks of {job.layout.n_edges:,} edges",
+                len(wanted) * len(refits.whole),
+                f"{len(wanted):,} refitted networks of {refits.layout.n_edges:,} edges",
                 "Pass out=<folder> to keep them on disk, or use fewer genes.",
             )
-            weights = np.empty((len(wanted), len(job.whole)))
-            for row, found in enumerate(Runner(job, **self.run).map(_Job.weights, wanted, "Refitting")):
+            weights = np.empty((len(wanted), len(refits.whole)))
+            for row, found in enumerate(Runner(refits, **self.run).map(_Refits.weights, wanted, "Refitting")):
                 weights[row] = found
         else:
-            weights = self._on_disk(job, wanted, fingerprint(table, table.iloc[wanted, :0]))
+            weights = self._on_disk(refits, wanted, fingerprint(table, table.iloc[wanted, :0]))
         n, n_genes = table.shape
         cost = n * (1e7 + n_genes**2 * (self.cost_per_pair or (n + 100 + n_genes / 4) / 2))
         recipe = Recipe(self.method, self._adjusted, (table,), cost, replace(self, out=None, run={}))
-        return StoredNetworks(table.index[wanted], job.layout, recipe, weights)
+        return StoredNetworks(table.index[wanted], refits.layout, recipe, weights)
 
     def __getstate__(self) -> dict:
         return self.__dict__ | {"run": {}}  # an executor does not travel to workers
@@ -68,11 +68,11 @@ class Refit:
     def _adjusted(self, table: pd.DataFrame) -> "StoredNetworks":
         return replace(self, out=self.out and Path(self.out, f"adjusted-{fingerprint(table)[:12]}"))(table)
 
-    def _on_disk(self, job: "_Job", wanted: np.ndarray, inputs: str) -> np.ndarray:
+    def _on_disk(self, refits: "_Refits", wanted: np.ndarray, inputs: str) -> np.ndarray:
         assert self.out is not None
-        store, runner = Store(self.out, inputs, job.whole, len(wanted)), Runner(job, **self.run)
+        store, runner = Store(self.out, inputs, refits.whole, len(wanted)), Runner(refits, **self.run)
         rows = np.concatenate([np.flatnonzero(store.done)[:1], np.flatnonzero(~store.done)])
-        for row, found in zip(rows, runner.map(_Job.weights, wanted[rows], "Refitting"), strict=True):
+        for row, found in zip(rows, runner.map(_Refits.weights, wanted[rows], "Refitting"), strict=True):
             if store.done[row]:  # two functions may agree on the whole cohort, so one refit is compared too
                 store.require_same(store.weights[row], found)
             else:
@@ -80,7 +80,7 @@ class Refit:
         return np.asarray(store.weights)
 
 
-class _Job:
+class _Refits:
     def __init__(self, fit: Fit, table: pd.DataFrame) -> None:
         self.fit, self.samples, self.features = fit, table.index, table.columns
         network = self._labelled(fit(None))
@@ -90,11 +90,11 @@ class _Job:
         undirected = network.index.equals(network.columns) and np.allclose(values, values.T, 1e-9, 1e-12, True)
         self.layout = Layout(network.index, network.columns, undirected)
         self.stored = ~np.tri(len(values), k=-1, dtype=bool) if undirected else np.ones(values.shape, dtype=bool)
-        self.whole = self._cells(network, "of all samples")
+        self.whole = self._stored_cells(network, "of all samples")
 
     def weights(self, q: int) -> np.ndarray:
         n = len(self.samples)
-        return n * self.whole - (n - 1) * self._cells(self._labelled(self.fit(q)), f"without {self.samples[q]}")
+        return n * self.whole - (n - 1) * self._stored_cells(self._labelled(self.fit(q)), f"without {self.samples[q]}")
 
     def _labelled(self, network: Any) -> pd.DataFrame:
         if isinstance(network, np.ndarray) and network.shape == (len(self.features),) * 2:
@@ -103,7 +103,7 @@ class _Job:
             raise InputError("The network function must return a labelled DataFrame, or an array of genes x genes.")
         return network
 
-    def _cells(self, network: pd.DataFrame, which: str) -> np.ndarray:
+    def _stored_cells(self, network: pd.DataFrame, which: str) -> np.ndarray:
         rows, columns = self.layout.rows, self.layout.columns
         if not (network.index.equals(rows) and network.columns.equals(columns)):
             network = network.reindex(index=rows, columns=columns)

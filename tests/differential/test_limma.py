@@ -30,7 +30,7 @@ def wide(random_table):
     genes = random_table(40, 300)
     genes.iloc[:20] += 3 * np.random.default_rng(0).normal(size=300)
     genes.iloc[:20] *= 3
-    genes["twin"] = genes.g0  # its edge has no variance, so the prior's floor counts
+    genes["twin"] = genes.g0  # its edge has no variance, so the variance prior's floor counts
     groups = pd.Series(["a"] * 10 + ["b"] * 30, index=genes.index)
     nets = ssnkit.lioness(genes)
     return nets, groups, ssnkit.moderated_t(nets.edges(), groups, contrast=("a", "b")).sort_values("p_value")
