@@ -1,6 +1,7 @@
 """Checks at the library's boundary: labelled tables come in, clean ones go on."""
 
-from typing import Any, Protocol, TypeAlias
+from collections.abc import Collection, Hashable
+from typing import Protocol, TypeAlias
 
 import numpy as np
 import pandas as pd
@@ -79,7 +80,7 @@ def require_columns(table: pd.DataFrame, columns: list[str], what: str) -> None:
         raise InputError(f"{what} must be a table with the columns {', '.join(columns)}; found {found}.")
 
 
-def positions(labels: pd.Index, names: Any, what: str) -> np.ndarray:
+def positions(labels: pd.Index, names: Collection[Hashable], what: str) -> np.ndarray:
     """Return where each of `names` stands in `labels`; all must be there."""
     wanted = pd.Index(names, tupleize_cols=False)
     found = labels.get_indexer(wanted)
@@ -109,7 +110,7 @@ def drop_flat(table: pd.DataFrame, what: str = "genes", *, leave_one_out: bool =
     return table.loc[:, ~flat] if flat.any() else table
 
 
-def usable_genes(genes: Any, what: str = "genes", *, leave_one_out: bool = True) -> pd.DataFrame:
+def usable_genes(genes: Table, what: str = "genes", *, leave_one_out: bool = True) -> pd.DataFrame:
     """Check a table from which correlation networks are to be built."""
     table = as_table(genes, what)
     if len(table) < 4:

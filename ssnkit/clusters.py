@@ -1,11 +1,9 @@
 """Clear clusters of samples, such as tissues or batches that no column names. Pooled, they make genes correlate."""
 
-from typing import Any
-
 import numpy as np
 import pandas as pd
 
-from ssnkit.checks import as_table, shared_samples
+from ssnkit.checks import Table, as_table, shared_samples
 from ssnkit.columns import as_names, lengths, some_features, unit
 from ssnkit.covariates import annotation, covariate_terms, orthonormal, regress_out
 
@@ -15,8 +13,8 @@ LEAST_GAP, LEAST_SHARE = 4.5, 0.1
 
 
 def sample_clusters(
-    genes: Any,
-    mirnas: Any = None,
+    genes: Table,
+    mirnas: Table | None = None,
     *,
     covariates: pd.DataFrame | pd.Series | None = None,
     blocks: pd.Series | None = None,
@@ -72,11 +70,12 @@ def _refined(components: np.ndarray, side: np.ndarray) -> tuple[float, np.ndarra
 
 
 def _best_cut(position: np.ndarray) -> np.ndarray:
-    ordered, n = np.sort(position), len(position)
+    ordered = np.sort(position)
+    n = len(position)
     below = np.arange(SMALLEST_CLUSTER, n - SMALLEST_CLUSTER + 1)
     between = np.cumsum(ordered - ordered.mean())[below - 1] ** 2 / (below * (n - below))
     return position > ordered[below[between.argmax()] - 1]
 
 
 def _explained(values: np.ndarray, side: np.ndarray) -> float:
-    return float(lengths(values.T @ unit(side[:, None] * 1.0))[0] ** 2 / values.shape[1])
+    return float(lengths(values.T @ unit(side[:, None].astype(float)))[0] ** 2 / values.shape[1])

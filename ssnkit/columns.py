@@ -1,16 +1,14 @@
 """Small operations on the columns of a table of samples x features."""
 
-from typing import Any
-
 import numpy as np
 import pandas as pd
 
-from ssnkit.checks import as_table
+from ssnkit.checks import Table, as_table
 from ssnkit.compiled import compiled
 from ssnkit.errors import InputError
 
 
-def most_variable(genes: Any, n: int) -> pd.DataFrame:
+def most_variable(genes: Table, n: int) -> pd.DataFrame:
     """Keep the n genes of highest standard deviation, highest first (all of them, if there are fewer)."""
     if n < 1:
         raise InputError(f"The number of genes to keep must be at least 1, not {n}.")
@@ -18,15 +16,15 @@ def most_variable(genes: Any, n: int) -> pd.DataFrame:
     return table.iloc[:, np.argsort(-table.to_numpy().std(axis=0), kind="stable")[:n]]
 
 
-def principal_components(table: pd.DataFrame, *, seed: int = 0) -> pd.DataFrame:
+def principal_components(table: Table, *, seed: int = 0) -> pd.DataFrame:
     """Return each sample's first two principal components. The columns' names give their shares of the variance."""
     from sklearn.decomposition import PCA
 
-    table = as_table(table)
-    values = np.pad(table.to_numpy(), ((0, 0), (0, 1)))  # even a single column then has two components
+    samples = as_table(table)
+    values = np.pad(samples.to_numpy(), ((0, 0), (0, 1)))  # even a single column then has two components
     fitted = PCA(2, random_state=seed).fit(values)
     names = [f"PC{number} ({share:.0%})" for number, share in enumerate(fitted.explained_variance_ratio_, 1)]
-    return pd.DataFrame(fitted.transform(values), table.index, names)
+    return pd.DataFrame(fitted.transform(values), samples.index, names)
 
 
 def some_features(table: pd.DataFrame, n: int = 2000) -> pd.DataFrame:
@@ -69,6 +67,13 @@ def span(columns: np.ndarray) -> np.ndarray:
     """Return an orthonormal basis of the constant and these columns, of which some may be redundant."""
     directions, sizes, _ = np.linalg.svd(centred(columns), full_matrices=False)
     return np.column_stack([np.full(len(columns), len(columns) ** -0.5), directions[:, sizes > 1e-8]])
+
+
+def pair_correlations(values: np.ndarray, a: np.ndarray, b: np.ndarray) -> np.ndarray:
+    """Return the correlations of columns a and b; NaN where one is constant."""
+    with np.errstate(invalid="ignore"):
+        profiles = np.ascontiguousarray(unit(values).T)
+    return pair_dots(profiles, profiles, a, b)
 
 
 @compiled(fastmath=True)

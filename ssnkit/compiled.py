@@ -1,19 +1,22 @@
 """How hot loops are compiled."""
 
 from collections.abc import Callable
-from typing import Any
+from functools import partial
+from typing import TypeVar
 
 from numba import njit
 
+Kernel = TypeVar("Kernel", bound=Callable)
 
-def compiled(*, fastmath: bool = False) -> Callable[[Callable], Any]:
+
+def compiled(*, fastmath: bool = False) -> Callable[[Kernel], Kernel]:
     """Compile serially and without the GIL, for `Runner`. NumPy's rule of division lets loops vectorise."""
-    options: dict[str, Any] = {"nogil": True, "error_model": "numpy", "fastmath": fastmath}
+    jit: Callable = partial(njit, nogil=True, error_model="numpy", fastmath=fastmath)
 
-    def compile_(function: Callable) -> Any:
+    def compile_(function: Kernel) -> Kernel:
         try:
-            return njit(cache=True, **options)(function)
+            return jit(function, cache=True)
         except RuntimeError:  # neither the package's folder nor the user's can be written to
-            return njit(**options)(function)
+            return jit(function)
 
     return compile_

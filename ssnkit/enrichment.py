@@ -44,27 +44,26 @@ def enrichment(
         note(f"The gene sets ({listed}) share no name with the universe ({_some(known)}), so none was tested.")
     members = {name: found for name, found in members.items() if max(min_size, 1) <= len(found) <= max_size}
     hits = [sorted(map(str, found & chosen)) for found in members.values()]
-
-    size, a = np.array([len(found) for found in members.values()], int), np.array([len(hit) for hit in hits], int)
+    sizes = np.array([len(found) for found in members.values()], int)
+    overlaps = np.array([len(hit) for hit in hits], int)
 
     @cache  # many sets share one table
     def odds_ratio(overlap: int, size: int) -> float:
         rest = len(chosen) - overlap
         return stats.contingency.odds_ratio([[overlap, rest], [size - overlap, len(known) - size - rest]]).statistic
 
-    p_value = stats.hypergeom.sf(a - 1, len(known), size, len(chosen)).clip(0, 1)
-    table = pd.DataFrame(
+    p_value = stats.hypergeom.sf(overlaps - 1, len(known), sizes, len(chosen)).clip(0, 1)
+    return pd.DataFrame(
         {
             "set": list(members),
-            "size": size,
-            "overlap": a,
-            "odds_ratio": np.array(list(map(odds_ratio, a, size)), float),
+            "size": sizes,
+            "overlap": overlaps,
+            "odds_ratio": np.array(list(map(odds_ratio, overlaps, sizes)), float),
             "p_value": p_value,
             "p_adj": benjamini_hochberg(p_value),
             "genes": [", ".join(hit) for hit in hits],
         }
-    )
-    return table.sort_values(["p_value", "set"], ignore_index=True)
+    ).sort_values(["p_value", "set"], ignore_index=True)
 
 
 def _some(names: Iterable[str]) -> str:

@@ -1,5 +1,6 @@
 """Edge tables as undirected graphs, and their centralities (SPONGE's step D)."""
 
+from collections.abc import Hashable
 from typing import TYPE_CHECKING
 
 import numpy as np
@@ -28,7 +29,7 @@ def to_igraph(edges: pd.DataFrame) -> "igraph.Graph":
     return igraph.Graph(len(genes), pairs, vertex_attrs={"name": list(genes)}, edge_attrs=attributes)
 
 
-def partners(edges: pd.DataFrame, gene: object) -> list:
+def partners(edges: pd.DataFrame, gene: Hashable) -> list:
     """Return the genes that the edges join to this one."""
     return [*edges.gene_b[edges.gene_a == gene], *edges.gene_a[edges.gene_b == gene]]
 
@@ -50,7 +51,7 @@ def node_centralities(edges: pd.DataFrame, *, weight: str | None = None, seed: i
         },
         index=pd.Index(graph.vs["name"], name="gene"),
     )
-    table.attrs["sources"] = sources and len(sources)
+    table.attrs["sources"] = None if sources is None else len(sources)
     return table
 
 
@@ -59,7 +60,7 @@ def edge_centralities(edges: pd.DataFrame, *, weight: str | None = None, seed: i
     graph, _, distances = _weighted(edges, weight)
     sources, scale = _sources(graph, weight, seed)
     table = edges[ENDS].assign(betweenness=scale * np.array(graph.edge_betweenness(weights=distances, sources=sources)))
-    table.attrs = {"sources": sources and len(sources)}
+    table.attrs = {"sources": None if sources is None else len(sources)}
     return table
 
 

@@ -14,17 +14,17 @@ def normal_scores(values: np.ndarray, breaks: np.ndarray | None = None) -> np.nd
     """Replace each column by Blom's normal scores of its ranks. Ties follow `breaks`, else the row order."""
     order = np.argsort(values.T, axis=1) if breaks is None else np.lexsort((breaks.T, values.T), axis=1)
     scores = np.empty(order.shape)
-    np.put_along_axis(scores, order, _blom(np.arange(1, len(values) + 1), len(values)), axis=1)
+    np.put_along_axis(scores, order, _blom(np.arange(1, len(values) + 1)), axis=1)
     return scores.T
 
 
 def rank_scores(values: np.ndarray) -> np.ndarray:
     """The same, but tied values stay tied."""
-    return _blom(pd.DataFrame(values).rank().to_numpy(), len(values))
+    return _blom(pd.DataFrame(values).rank().to_numpy())
 
 
-def _blom(ranks: np.ndarray, n: int) -> np.ndarray:
-    return special.ndtri((ranks - 0.375) / (n + 0.25))
+def _blom(ranks: np.ndarray) -> np.ndarray:
+    return special.ndtri((ranks - 0.375) / (len(ranks) + 0.25))
 
 
 def tie_breaks(table: pd.DataFrame, seed: int) -> np.ndarray:
@@ -42,7 +42,8 @@ def scored_residuals(
     A slope fitted to skewed or tied values orders the bulk of them by the covariate, alike in every column. So such a
     column becomes normal scores first and is regressed on `ranked_basis`, unless its own scale clearly fits better.
     """
-    values, n = centred(table.to_numpy()), len(table)
+    values = centred(table.to_numpy())
+    n = len(table)
     ordered = np.sort(values, axis=0)
     tied = (np.diff(ordered, axis=0) == 0).mean(axis=0)
     breaks = tie_breaks(table, seed) if tied.any() else None
@@ -51,7 +52,7 @@ def scored_residuals(
     left = residuals(values, basis)
     scores = normal_scores(left, breaks)
     misfits = np.where(tied > 0.1, np.inf, misfit(departures(left, scores)))
-    skewed = misfit(departures(ordered, _blom(np.arange(1, n + 1), n)[:, None])) > GROSS_MISFIT
+    skewed = misfit(departures(ordered, _blom(np.arange(1, n + 1))[:, None])) > GROSS_MISFIT
     odd = np.flatnonzero(skewed | (misfits > normal_misfit(n)[1]))
     ranked = normal_scores(values[:, odd], None if breaks is None else breaks[:, odd])
     ranked_left = residuals(ranked, ranked_basis)
@@ -80,7 +81,8 @@ def normal_misfit(n: int) -> tuple[float, float]:
     """Return the mean and the 99th percentile of the misfit of n normal values, by Royston's (1993) approximation."""
     u = np.log(n)
     v = np.log(u)
-    mean, sd = -1.2725 + 1.0521 * (v - u), 1.0308 - 0.26758 * (v + 2 / u)
+    mean = -1.2725 + 1.0521 * (v - u)
+    sd = 1.0308 - 0.26758 * (v + 2 / u)
     return float(np.exp(mean + sd**2 / 2)), float(np.exp(mean + 2.326 * sd))
 
 

@@ -4,12 +4,12 @@ Both are found from the distances between samples. Ranks do not tame them, as th
 """
 
 from collections.abc import Sequence
-from typing import Any, TypeAlias
+from typing import TypeAlias
 
 import numpy as np
 import pandas as pd
 
-from ssnkit.checks import as_table
+from ssnkit.checks import Table, as_table
 from ssnkit.columns import some_features, some_labels
 from ssnkit.covariates import is_categorical
 from ssnkit.errors import InputError, examples
@@ -33,7 +33,7 @@ LEAST_DEPTH = 1 / 20
 Labels: TypeAlias = pd.DataFrame | pd.Series | None
 
 
-def outliers(genes: Any, *, groups: Labels = None, blocks: pd.Series | None = None) -> pd.Series:
+def outliers(genes: Table, *, groups: Labels = None, blocks: pd.Series | None = None) -> pd.Series:
     """Return the gross outliers, worst first, each with its distance from its neighbours (1 is typical).
 
     They are found without labels. `groups`, one or more columns of the sample table, can only spare samples: a group
@@ -51,7 +51,7 @@ def screen(
         distances = _Distances(table, blocks)
         distances.refuse_copies()
         found |= table.index.isin(distances.outliers(groups).index)
-    return tables[0].index[found & (not keep)]
+    return tables[0].index[:0] if keep else tables[0].index[found]
 
 
 def note_left_out(names: pd.Index) -> None:
@@ -61,7 +61,8 @@ def note_left_out(names: pd.Index) -> None:
 
 class _Distances:
     def __init__(self, table: pd.DataFrame, blocks: pd.Series | None) -> None:
-        self.samples, table = table.index, some_features(table)
+        self.samples = table.index
+        table = some_features(table)
         self.values, self.depths = table.to_numpy(), None
         if (found := counts_of(table)) is not None:  # a deep library is no outlier
             self.values, self.depths = logged(found[0], found[1][:, None]), found[1]
@@ -125,7 +126,8 @@ def _robust_scores(values: np.ndarray) -> np.ndarray:
     if varying.any() and values.min() >= 0 and np.median((high - middle) / (high - low)) > SKEWED:
         # Unlogged values leave a failed library no room to be far below the rest.
         least = values.min(axis=0, where=values > 0, initial=np.inf)
-        values, (low, middle, high) = np.log(values + least), np.log(quartiles + least)
+        values = np.log(values + least)
+        low, middle, high = np.log(quartiles + least)
     scale = np.maximum(np.where(values > middle, high - middle, middle - low), (high - low) / 2) / 0.6745
     return np.clip((values - middle) / scale, -LARGEST_SCORE, LARGEST_SCORE)
 
@@ -147,11 +149,10 @@ def _against_typical(values: np.ndarray, groups: list[np.ndarray]) -> np.ndarray
 
 
 def _large_groups(groups: Labels, samples: pd.Index) -> list[np.ndarray]:
-    columns = pd.DataFrame(groups).reindex(samples)
-    found = [
+    return [
         rows
-        for _, column in columns.items()
+        for _, column in pd.DataFrame(groups).reindex(samples).items()
         if is_categorical(column)
         for rows in column.groupby(column, observed=True).indices.values()
+        if len(rows) > NEIGHBOURS
     ]
-    return [rows for rows in found if len(rows) > NEIGHBOURS]

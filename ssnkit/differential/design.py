@@ -2,7 +2,6 @@
 
 from collections.abc import Hashable, Sequence
 from dataclasses import dataclass
-from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -45,16 +44,12 @@ class Design:
     to_effects: np.ndarray
     """Turns projections on the tested columns into coefficients."""
     block_codes: np.ndarray
-    blocks: Any
+    blocks: sparse.csr_array | None
     """Sparse orthonormal indicators of the blocks (blocks x units), or None."""
 
     @property
     def n_tested(self) -> int:
         return len(self.to_effects)
-
-    @property
-    def has_repeats(self) -> bool:
-        return len(self.groups) < len(self.samples)
 
     @property
     def df(self) -> int:
@@ -97,7 +92,8 @@ def make_design(
     `ranked` marks the rewiring test, in which a continuous outcome is replaced by its rank, from 0 to 1.
     """
     outcome, levels = _outcome(samples, outcome, contrast)
-    samples, name = outcome.index, str(outcome.name or "the outcome")
+    samples = outcome.index
+    name = str(outcome.name or "the outcome")
     if ranked and not levels and not is_trend(outcome):
         found = tuple(sorted(outcome.unique().tolist(), reverse=True))
         raise InputError(f"{name!r} has so few values that they must be compared as groups: pass contrast={found}.")
@@ -108,21 +104,24 @@ def make_design(
         strata = groups = pd.Index(levels).get_indexer(outcome)
         terms[name] = (groups[:, None] == np.arange(len(levels) - 1)).astype(float)
     else:
-        strata, groups = _stretches(outcome), np.zeros(len(samples), dtype=int)
+        strata = _stretches(outcome)
+        groups = np.zeros(len(samples), dtype=int)
         values = (outcome.rank(pct=True) if ranked else outcome).astype(float)
         terms[name] = (values - values.mean()).to_numpy()[:, None]
     q, r = orthonormal(terms)
     tested = terms[name].shape[1]
-    gene_terms, curves = np.hstack(list(terms.values()))[:, 1:-tested], np.empty((len(samples), 0))
+    gene_terms = np.hstack(list(terms.values()))[:, 1:-tested]
     if not levels:
-        gene_terms, curves = np.column_stack([gene_terms, outcome.to_numpy(dtype=float)]), _curves(outcome)
-    units, codes, indicators = np.arange(len(samples)), np.zeros(len(samples), dtype=int), None
+        gene_terms = np.column_stack([gene_terms, outcome.to_numpy(dtype=float)])
+    units = np.arange(len(samples))
+    codes = np.zeros(len(samples), dtype=int)
     if blocks is not None:
         blocks = annotation(blocks, samples, "blocks").iloc[:, 0]
         units, codes = _units(pd.factorize(blocks)[0], pd.factorize(outcome)[0], groups, ranked)
         firsts = np.unique(units, return_index=True)[1]
         groups, strata = groups[firsts], strata[firsts]
-        within = _within_blocks(unit_means(units) @ np.hstack([q[:, 1:-tested], terms[name]]), codes)
+        within = unit_means(units) @ np.hstack([q[:, 1:-tested], terms[name]])
+        within -= (unit_means(codes) @ within)[codes]
         estimable = np.linalg.matrix_rank(within[:, -tested:] / lengths(terms[name]), tol=1e-8) == tested
         if not estimable or np.bincount(groups).min() < 2:
             raise InputError(
@@ -131,10 +130,19 @@ def make_design(
             )
         nuisance = span(within[:, :-tested])  # the blocks themselves take care of a patient's age or sex
         q, r = orthonormal({"(intercept)": nuisance[:, :1], "covariates": nuisance[:, 1:], name: within[:, -tested:]})
-        if codes.any():
-            indicators = sparse.csr_array((np.bincount(codes)[codes] ** -0.5, (codes, np.arange(len(codes)))))
-    to_effects = np.linalg.inv(r[-tested:, -tested:])
-    design = Design(samples, units, strata, unit(gene_terms), curves, levels, groups, q, to_effects, codes, indicators)
+    design = Design(
+        samples=samples,
+        units=units,
+        strata=strata,
+        gene_terms=unit(gene_terms),
+        curves=np.empty((len(samples), 0)) if levels else _curves(outcome),
+        levels=levels,
+        groups=groups,
+        basis=q,
+        to_effects=np.linalg.inv(r[-tested:, -tested:]),
+        block_codes=codes,
+        blocks=_indicators(codes, np.bincount(codes) ** -0.5) if codes.any() else None,
+    )
     if design.df < 1:
         raise InputError(f"{len(groups)} samples or blocks leave no degrees of freedom for this design. Simplify it.")
     return design
@@ -150,7 +158,12 @@ def is_trend(outcome: pd.Series) -> bool:
 
 def unit_means(units: np.ndarray) -> sparse.csr_array:
     """Return the matrix that averages the rows of each unit."""
-    return sparse.csr_array((1 / np.bincount(units)[units], (units, np.arange(len(units)))))
+    return _indicators(units, 1 / np.bincount(units))
+
+
+def _indicators(codes: np.ndarray, weights: np.ndarray) -> sparse.csr_array:
+    """Return a row for each code, which holds its weight wherever the code stands."""
+    return sparse.csr_array((weights[codes], (codes, np.arange(len(codes)))))
 
 
 def _outcome(samples: pd.Index, outcome: pd.Series, contrast: Sequence[Hashable] | None) -> tuple[pd.Series, tuple]:
@@ -204,7 +217,3 @@ def _units(blocks: np.ndarray, outcomes: np.ndarray, groups: np.ndarray, ranked:
     if alone.all() or (ranked and np.bincount(groups[firsts]).min() >= SMALLEST_GROUP):
         return units, pd.factorize(np.where(alone, -1, blocks[firsts]))[0]
     return np.arange(len(blocks)), blocks
-
-
-def _within_blocks(columns: np.ndarray, codes: np.ndarray) -> np.ndarray:
-    return columns - (unit_means(codes) @ columns)[codes]

@@ -1,14 +1,12 @@
 """Samples that dominate the networks, and edges that rest on one sample."""
 
-from typing import Any
-
 import numpy as np
 import pandas as pd
 
-from ssnkit.checks import as_table, positions
-from ssnkit.columns import centred, pair_dots, unit
+from ssnkit.checks import Table, as_table
+from ssnkit.columns import centred, pair_correlations
 from ssnkit.networks.base import SampleNetworks
-from ssnkit.networks.layout import pair_labels
+from ssnkit.networks.layout import LabelledPairs, Layout
 
 
 def sample_influence(nets: SampleNetworks, *, seed: int = 0) -> pd.Series:
@@ -18,27 +16,25 @@ def sample_influence(nets: SampleNetworks, *, seed: int = 0) -> pd.Series:
     return influence.sort_values(ascending=False, kind="stable")
 
 
-def edge_influence(nets: SampleNetworks, pairs: Any) -> pd.DataFrame:
+def edge_influence(nets: SampleNetworks, pairs: LabelledPairs) -> pd.DataFrame:
     """For each edge, return the sample that holds most of its weights' variance, and that share.
 
     `rests_on_one_sample` says that the share is above one half.
     """
     weights = nets.edges(pairs)
     shares = _shares(weights.to_numpy())
-    table = weights.columns.to_frame(index=False)
-    table["top_sample"], table["top_share"] = nets.samples[shares.argmax(axis=0)], shares.max(axis=0)
-    return table.assign(rests_on_one_sample=table.top_share > 0.5)
+    return weights.columns.to_frame(index=False).assign(
+        top_sample=nets.samples[shares.argmax(axis=0)],
+        top_share=shares.max(axis=0),
+        rests_on_one_sample=lambda table: table.top_share > 0.5,
+    )
 
 
-def group_correlations(genes: Any, groups: pd.Series, pairs: Any) -> pd.DataFrame:
+def group_correlations(genes: Table, groups: pd.Series, pairs: LabelledPairs) -> pd.DataFrame:
     """Return each pair's Pearson correlation within each group; NaN where a gene is constant in it."""
     table = as_table(genes)
-    a, b = (positions(table.columns, end, "genes") for end in pair_labels(pairs))
-    found = {}
-    for level, part in table.groupby(groups, observed=True):
-        with np.errstate(invalid="ignore"):
-            z = np.ascontiguousarray(unit(part.to_numpy()).T)
-        found[level] = pair_dots(z, z, a, b)
+    a, b = Layout.of(table).find(pairs)
+    found = {level: pair_correlations(part.to_numpy(), a, b) for level, part in table.groupby(groups, observed=True)}
     return pd.DataFrame(found, index=pairs.index if isinstance(pairs, pd.DataFrame) else None)
 
 

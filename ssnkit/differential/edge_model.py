@@ -1,7 +1,7 @@
 """The moderated linear model of every edge of a set of networks, evaluated tile by tile."""
 
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 
 import numpy as np
@@ -11,7 +11,7 @@ from ssnkit.differential import histogram
 from ssnkit.differential.design import Design
 from ssnkit.differential.fisher_z import FisherNetworks
 from ssnkit.differential.moderated import Moderated, residual_variances
-from ssnkit.differential.variance_prior import fit_variance_prior, floored, log_moments, variance_floor
+from ssnkit.differential.variance_prior import floored, log_moments, variance_floor
 from ssnkit.networks.base import SampleNetworks
 from ssnkit.networks.layout import Pairs, Tile
 from ssnkit.parallel import Runner
@@ -69,14 +69,16 @@ def limma_model(data: EdgeData, pilot: Pairs, runner: Runner) -> EdgeModel:
     """Fit the variance prior to all edges. Its floor needs their median, so variances near it are set aside."""
     design = data.design
     guess = float(np.median((design.residuals(data.nets.weights(*pilot)) ** 2).sum(axis=0) / design.df)) or 1.0
-    moments, counts, small = np.zeros(4), np.zeros(histogram.BINS, dtype=np.int64), []
+    moments = np.zeros(4)
+    counts = np.zeros(histogram.BINS, dtype=np.int64)
+    small = []
     for own, bins, own_small in runner.map(partial(_variances, guess=guess), data.nets.layout.tiles, "Variance prior"):
         moments += own
         histogram.add_counts(counts, bins)
         small.append(own_small)
     floor = variance_floor(guess * histogram.median(counts) / histogram.MIDDLE)
     moments += log_moments(np.maximum(np.concatenate(small), floor))
-    return EdgeModel(Moderated.like_limma(design, moments))
+    return EdgeModel(Moderated.fit(design, moments, design.df))
 
 
 def rewiring_model(data: EdgeData, pilot: Pairs) -> EdgeModel:
@@ -97,11 +99,10 @@ def _moderated(data: EdgeData, variances: np.ndarray) -> Moderated:
     """A correlation from few samples has longer tails than the normal, however well its variance is known."""
     design, nets = data.design, data.nets
     variance_df = design.df * nets.df_share if isinstance(nets, FisherNetworks) else design.df
-    variance_prior = fit_variance_prior(log_moments(variances), variance_df)
-    df = min(variance_df + variance_prior.df, variance_df * len(variances))
+    model = Moderated.fit(design, log_moments(variances), variance_df)
     if isinstance(nets, FisherNetworks):
-        return Moderated(design, variance_prior, variance_df, 1 / (1 / df + 1 / nets.tail_df))
-    return Moderated(design, variance_prior, variance_df, min(df, 6 * np.bincount(design.groups).min()))
+        return replace(model, df=1 / (1 / model.df + 1 / nets.tail_df))
+    return replace(model, df=min(model.df, 6 * np.bincount(design.groups).min()))
 
 
 def _variances(data: EdgeData, tile: Tile, guess: float) -> tuple[np.ndarray, np.ndarray, np.ndarray]:

@@ -1,7 +1,8 @@
 """The test of all edges. It runs tile by tile and keeps only the best."""
 
 from collections.abc import Hashable, Sequence
-from typing import Any
+from functools import partial
+from typing import Unpack
 
 import numpy as np
 import pandas as pd
@@ -22,8 +23,8 @@ from ssnkit.fdr import FDR_LEVEL, adjusted_from_ranks
 from ssnkit.networks.base import SampleNetworks
 from ssnkit.networks.layout import Tile
 from ssnkit.notes import quietly
-from ssnkit.parallel import Runner, one_blas_thread
-from ssnkit.screening import note_left_out, screen
+from ssnkit.parallel import Runner, RunOptions, Workers, one_blas_thread
+from ssnkit.screening import Labels, note_left_out, screen
 
 DEFAULT_METHOD = "rewiring"
 TOP_EDGES = 1000
@@ -42,7 +43,7 @@ def differential_edges(
     method: str = DEFAULT_METHOD,
     keep_outliers: bool = False,
     seed: int = 0,
-    executor: Any = None,
+    executor: Workers = None,
     progress: bool = False,
 ) -> pd.DataFrame:
     """Test every edge, and return the best first: gene_a, gene_b, effect, mean, t, p_value, p_adj.
@@ -58,12 +59,21 @@ def differential_edges(
     `keep_outliers`. Given counts or `io.log_cpm`, it matches the groups' counting noise. Given other values, it adds
     the column `lost_reads`, which marks the edges that fewer reads in one group could explain.
     """
-    if fdr is not None:
-        require_share(fdr, "fdr")
-    design = {"contrast": contrast, "covariates": covariates, "blocks": blocks}
-    test = EdgeTest(nets, outcome, design, method, seed, keep_outliers, executor=executor, progress=progress)
+    level = require_share(level, "level") if fdr is None else require_share(fdr, "fdr")
+    test = EdgeTest(
+        nets,
+        outcome,
+        contrast=contrast,
+        covariates=covariates,
+        blocks=blocks,
+        method=method,
+        keep_outliers=keep_outliers,
+        seed=seed,
+        executor=executor,
+        progress=progress,
+    )
     if fdr is None:
-        return test.best(TOP_EDGES if top is None else top, require_share(level, "level"))
+        return test.best(TOP_EDGES if top is None else top, level)
     table = test.best(10_000 if top is None else top, fdr)
     if top is None and table.attrs["n_called"] > len(table):
         table = test.best(table.attrs["n_called"] + int(test.counts.max()), fdr)  # the count may be short by a bin
@@ -77,31 +87,35 @@ class EdgeTest:
         self,
         nets: SampleNetworks,
         outcome: pd.Series,
-        design: dict,
+        *,
+        contrast: Sequence[Hashable] | None,
+        covariates: pd.DataFrame | pd.Series | None,
+        blocks: pd.Series | None,
         method: str,
+        keep_outliers: bool,
         seed: int,
-        keep_outliers: bool = False,
-        **run: Any,
+        **run: Unpack[RunOptions],
     ) -> None:
         require_choice(method, ("rewiring", "limma"), "method")
         if not isinstance(nets, SampleNetworks):
             raise InputError(
                 "Edges are tested on SampleNetworks, such as lioness(genes). For a table, use moderated_t."
             )
-        self.design = make_design(nets.samples, outcome, ranked=method == "rewiring", **design)
-        self.outliers = nets.samples[:0]
-        if method == "rewiring":
-            self.outliers = _screened(nets, self.design, design, keep_outliers)
+        rewiring = method == "rewiring"
+        design_of = partial(make_design, contrast=contrast, covariates=covariates, blocks=blocks, ranked=rewiring)
+        self.design = design_of(nets.samples, outcome)
+        self.outliers = (
+            _screened(nets, self.design, covariates, blocks, keep_outliers) if rewiring else nets.samples[:0]
+        )
         if len(self.outliers):
-            rest = self.design.samples.drop(self.outliers)
-            self.design = quietly(make_design, rest, outcome, ranked=True, **design)
+            self.design = quietly(design_of, self.design.samples.drop(self.outliers), outcome)
         self.pilot = nets.layout.some(PILOT_EDGES, seed)
         with one_blas_thread():
-            self.rewiring = Rewiring(nets.recipe, self.design, seed) if method == "rewiring" else None
-            if self.rewiring:
-                self.data = self.rewiring.data()
-            else:
+            self.rewiring = Rewiring(nets.recipe, self.design, seed) if rewiring else None
+            if self.rewiring is None:
                 self.data = EdgeData(by_unit(nets.select(self.design.samples), self.design.units), self.design)
+            else:
+                self.data = self.rewiring.data()
             self.runner = Runner(self.data, **run)
             if self.rewiring is None:
                 self.model = limma_model(self.data, self.pilot, self.runner)
@@ -128,30 +142,40 @@ class EdgeTest:
         adjusted = adjusted_from_ranks(p_values, ranks, layout.n_edges)
         table["p_adj"] = adjusted[:top]
         if self.rewiring and not self.rewiring.counts_known:
-            tables, strata = self.rewiring.recipe.tables, self.rewiring.strata
-            table["lost_reads"] = lost_reads(table, tables, self.design.samples, strata)
-        called = int(ranks[adjusted < level].max(initial=0))
-        table.attrs = {"n_tested": layout.n_edges, "n_called": called, "fdr": level, **moderated.attrs}
-        table.attrs["outliers"] = self.outliers.tolist()
+            table["lost_reads"] = lost_reads(
+                table, self.rewiring.recipe.tables, self.design.samples, self.rewiring.strata
+            )
+        table.attrs = {
+            "n_tested": layout.n_edges,
+            "n_called": int(ranks[adjusted < level].max(initial=0)),
+            "fdr": level,
+            **moderated.attrs,
+            "outliers": self.outliers.tolist(),
+        }
         return table
 
     def _scan(self, top: int) -> tuple[np.ndarray, np.ndarray]:
         """Return the best edges as rows (F, a, b, sums…), and the histogram of all."""
         tiles = self.data.nets.layout.tiles
-        counts, kept, floor = np.zeros(histogram.BINS, dtype=np.int64), [], 0.0
+        counts = np.zeros(histogram.BINS, dtype=np.int64)
+        kept = []
+        floor = 0.0
         chunks = ((tile, self.model, top, floor) for tile in tiles)  # lazy, so later tiles see the raised floor
         for best, bins in self.runner.map(_test_tile, chunks, "Testing edges", total=len(tiles)):
             histogram.add_counts(counts, bins)
             kept.append(best)
             if sum(part.shape[1] for part in kept) > 2 * top:
-                kept = [_best_columns(np.hstack(kept), top)]
+                rows = np.hstack(kept)
+                kept = [rows[:, _best_places(rows[0], top)]]
                 floor = kept[0][0].min()
         rows = np.hstack(kept)
         return rows[:, np.lexsort((rows[2], rows[1], -rows[0]))[:top]], counts
 
 
-def _screened(nets: SampleNetworks, design: Design, options: dict, keep: bool) -> pd.Index:
-    samples, covariates, blocks = design.samples, options.get("covariates"), options.get("blocks")
+def _screened(
+    nets: SampleNetworks, design: Design, covariates: Labels, blocks: pd.Series | None, keep: bool
+) -> pd.Index:
+    samples = design.samples
     groups = pd.DataFrame(covariates).reindex(samples).assign(**{"(group)": design.strata[design.units].astype(str)})
     if blocks is not None:
         blocks = annotation(blocks, samples, "blocks").iloc[:, 0]
@@ -169,10 +193,6 @@ def _test_tile(data: EdgeData, chunk: tuple[Tile, EdgeModel, int, float]) -> tup
     chosen = np.flatnonzero(f >= floor)
     chosen = chosen[_best_places(f[chosen], top)]
     return np.vstack([f[chosen], *tile.pairs(chosen), sums[:, chosen]]), histogram.bins_of(f)
-
-
-def _best_columns(rows: np.ndarray, top: int) -> np.ndarray:
-    return rows[:, _best_places(rows[0], top)]
 
 
 def _best_places(f: np.ndarray, top: int) -> np.ndarray | slice:

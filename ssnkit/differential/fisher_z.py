@@ -9,10 +9,10 @@ Both corrections fade as far as the values have kept their own spacing, which a 
 """
 
 from dataclasses import dataclass
-from typing import Any
 
 import numpy as np
 import pandas as pd
+from scipy import sparse
 
 from ssnkit.compiled import compiled
 from ssnkit.differential.units import UnitPearson
@@ -34,17 +34,17 @@ class Group:
 
 class FisherNetworks(SampleNetworks):
     def __init__(self, tables: list[pd.DataFrame], groups: list[Group]) -> None:
-        self.members, self.scales = [], []
-        self.parts: list[Any] = []
-        sizes = [len(np.unique(group.units)) for group in groups]
+        self.members = [np.unique(group.units) for group in groups]
+        self.scales = []
+        self.parts: list[RankOneNetworks | UnitPearson] = []
+        sizes = [len(members) for members in self.members]
         damping = 1 - max(0.002, *((1 - group.normality) / n for group, n in zip(groups, sizes, strict=True)))
         for group, n in zip(groups, sizes, strict=True):
-            members, units = np.unique(group.units, return_inverse=True)
+            units = np.unique(group.units, return_inverse=True)[1]
             if n < len(units):
                 self.parts.append(UnitPearson([table.iloc[group.rows] for table in tables], units))
             else:
                 self.parts.append(lioness_pearson(*(table.iloc[group.rows[np.argsort(units)]] for table in tables)))
-            self.members.append(members)
             correction = 0.4 * (1 - group.normality) ** 2 * np.log(n) / n
             # The jackknife overstates a small group's variance.
             variance = (1 - 1.75 / n) * (n - 2) / (n - 1)
@@ -64,22 +64,34 @@ class FisherNetworks(SampleNetworks):
             weights[:, rows] = own.T
         return weights.T
 
-    def moments(self, tile: Tile, basis: np.ndarray, blocks: Any = None) -> tuple[np.ndarray, np.ndarray]:
-        closed_form = all(isinstance(part, RankOneNetworks) for part in self.parts)
-        if not (closed_form and all(part.suits_products(tile, basis, blocks) for part in self.parts)):
+    def moments(
+        self, tile: Tile, basis: np.ndarray, blocks: sparse.csr_array | None = None
+    ) -> tuple[np.ndarray, np.ndarray]:
+        parts = [part for part in self.parts if isinstance(part, RankOneNetworks)]
+        if not (
+            isinstance(tile, Rectangle)
+            and len(parts) == len(self.parts)
+            and all(part.suits_products(tile, basis, blocks) for part in parts)
+        ):
             return super().moments(tile, basis, blocks)
-        assert isinstance(tile, Rectangle)
-        sums = squares = None
-        for rows, part, scale in zip(self.members, self.parts, self.scales, strict=True):
+        sums, squares = np.zeros((basis.shape[1], tile.n_edges)), np.zeros(tile.n_edges)
+        for rows, part, scale in zip(self.members, parts, self.scales, strict=True):
             own = basis[rows] - basis[rows].mean(axis=0)
             varying = np.flatnonzero(np.abs(own).max(axis=0) > 1e-12)  # the other columns need no product
             columns = np.column_stack([np.ones(len(rows)), own[:, varying]])
             r, own_sums, own_squares = map(tile.flat, part.product_moments(tile, columns))
-            if sums is None or squares is None:
-                sums, squares = np.zeros((basis.shape[1], len(r))), np.zeros(len(r))
             z, slope = _fisher(r, scale)
-            _add_group(sums, squares, z, slope, own_sums, own_squares, basis[rows].sum(axis=0), varying, len(rows))
-        assert sums is not None and squares is not None
+            _add_group(
+                sums,
+                squares,
+                z=z,
+                slope=slope,
+                own_sums=own_sums,
+                own_squares=own_squares,
+                totals=basis[rows].sum(axis=0),
+                varying=varying,
+                n=len(rows),
+            )
         return sums, squares
 
 

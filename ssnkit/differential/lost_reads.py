@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 import pandas as pd
 
-from ssnkit.columns import pair_dots, some_features, unit
+from ssnkit.columns import pair_correlations, some_features
 
 LOWER = 0.5
 """A gene whose mean is lower by this much, on a log₂ scale, has lost about a third of its reads."""
@@ -26,9 +26,7 @@ def lost_reads(
     genes = genes.loc[:, ~genes.columns.duplicated()]
     values = genes.to_numpy()
     a, b = (genes.columns.get_indexer(edges[end]) for end in ("gene_a", "gene_b"))
-    with np.errstate(invalid="ignore"):
-        profiles = [np.nan_to_num(np.ascontiguousarray(unit(values[rows]).T)) for rows in strata]
-    r = np.array([pair_dots(own, own, a, b) for own in profiles])
+    r = np.nan_to_num([pair_correlations(values[rows], a, b) for rows in strata])
     strong = np.abs(r).argmax(axis=0)
     along = r * np.sign(r[strong, np.arange(len(edges))])
     weak = along.argmin(axis=0)

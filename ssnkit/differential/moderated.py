@@ -2,13 +2,12 @@
 
 from collections.abc import Callable, Hashable, Sequence
 from dataclasses import dataclass
-from typing import Any
 
 import numpy as np
 import pandas as pd
 from scipy import special
 
-from ssnkit.checks import as_table
+from ssnkit.checks import Table, as_table
 from ssnkit.differential.design import Design, make_design, unit_means
 from ssnkit.differential.variance_prior import VariancePrior, fit_variance_prior, floored, log_moments
 from ssnkit.fdr import benjamini_hochberg
@@ -16,7 +15,7 @@ from ssnkit.networks.base import table_moments
 
 
 def moderated_t(
-    table: Any,
+    table: Table,
     outcome: pd.Series,
     *,
     contrast: Sequence[Hashable] | None = None,
@@ -33,14 +32,14 @@ def moderated_t(
     continuous. `covariates` are adjusted for; `blocks` name pairs, matched sets or patients. Where each patient
     is in one group, the means of the patients are tested.
     """
-    table = as_table(table, "features")
-    design = make_design(table.index, outcome, contrast=contrast, covariates=covariates, blocks=blocks)
-    values = unit_means(design.units) @ table.to_numpy()[table.index.get_indexer(design.samples)]
+    features = as_table(table, "features")
+    design = make_design(features.index, outcome, contrast=contrast, covariates=covariates, blocks=blocks)
+    values = unit_means(design.units) @ features.to_numpy()[features.index.get_indexer(design.samples)]
     mean = values.mean(axis=0)
     sums, squares = table_moments(values - mean, design.basis, design.blocks)
     variances = residual_variances(sums, squares, design)
-    model = Moderated.like_limma(design, log_moments(floored(variances)))
-    result = model.table(sums, model.statistic(sums, squares)).assign(mean=mean).set_axis(table.columns)
+    model = Moderated.fit(design, log_moments(floored(variances)), design.df)
+    result = model.table(sums, model.statistic(sums, squares)).assign(mean=mean).set_axis(features.columns)
     result["p_adj"] = benjamini_hochberg(result.p_value.to_numpy())
     result.attrs = model.attrs
     return result
@@ -64,10 +63,10 @@ class Moderated:
     """Maps from nominal p-values to ones found by permutation; the largest counts."""
 
     @classmethod
-    def like_limma(cls, design: Design, moments: np.ndarray) -> "Moderated":
+    def fit(cls, design: Design, moments: np.ndarray, variance_df: float) -> "Moderated":
         """Fit the variance prior to the `log_moments` of all features, which start with their number."""
-        variance_prior = fit_variance_prior(moments, design.df)
-        return cls(design, variance_prior, design.df, min(design.df + variance_prior.df, design.df * moments[0]))
+        variance_prior = fit_variance_prior(moments, variance_df)
+        return cls(design, variance_prior, variance_df, min(variance_df + variance_prior.df, variance_df * moments[0]))
 
     @property
     def attrs(self) -> dict:

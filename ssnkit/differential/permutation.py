@@ -3,7 +3,6 @@
 from collections.abc import Hashable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import partial
-from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -20,7 +19,7 @@ from ssnkit.fdr import FDR_LEVEL
 from ssnkit.networks.base import SampleNetworks
 from ssnkit.networks.layout import Layout, Listed, Pairs, Tile
 from ssnkit.notes import quietly
-from ssnkit.parallel import Runner, slices
+from ssnkit.parallel import Runner, Workers, slices
 
 WORK_BUDGET = 3e11
 """By default, permutations x edges x (samples + 100), and any refits, stay below this: 30 s or so on two cores."""
@@ -52,7 +51,7 @@ def permutation_test(
     method: str = DEFAULT_METHOD,
     keep_outliers: bool = False,
     seed: int = 0,
-    executor: Any = None,
+    executor: Workers = None,
     progress: bool = False,
 ) -> PermutationResult:
     """Repeat `differential_edges` on permuted residuals: within pairs or matched sets, and by whole patients.
@@ -65,23 +64,39 @@ def permutation_test(
     count = max(FEWEST_PERMUTATIONS, affordable_permutations(nets)) if n_permutations is None else n_permutations
     if count < 0:
         raise InputError(f"n_permutations cannot be negative: {count}.")
-    design = {"contrast": contrast, "covariates": covariates, "blocks": blocks}
-    test = EdgeTest(nets, outcome, design, method, seed, keep_outliers, executor=executor, progress=progress)
-    edges, layout = test.best(top, level), nets.layout
+    test_of = partial(
+        EdgeTest,
+        nets,
+        contrast=contrast,
+        covariates=covariates,
+        blocks=blocks,
+        method=method,
+        seed=seed,
+        executor=executor,
+    )
+    test = test_of(outcome, keep_outliers=keep_outliers, progress=progress)
+    edges = test.best(top, level)
     if count == 0:
         return PermutationResult.untested(edges)
     f = (edges.t**2 if "t" in edges else edges.F).to_numpy()
     # Patients can change places only if they are measured alike.
     if test.rewiring and len(matched := matched_samples(test.design)) < len(test.design.samples):
-        test = quietly(EdgeTest, nets, outcome.loc[matched], design, method, seed, True, executor=executor)
+        test = quietly(test_of, outcome.loc[matched], keep_outliers=True)
         test.best(1, level)  # counts the edges' statistics
-        f = test.model.statistic(*test.data.moments(Listed(*layout.find(edges))))
+        f = test.model.statistic(*test.data.moments(Listed(*nets.layout.find(edges))))
     rng = np.random.default_rng(seed)
     orders = [None, *(test.design.shuffle(rng) for _ in range(count))]
-    nodes, degrees = _nodes(layout)
+    nodes, degrees = _nodes(nets.layout)
     largest, sums = np.zeros(len(orders)), np.zeros((len(orders), len(nodes)))
     counts = np.zeros(histogram.BINS, dtype=np.int64)
-    permutations = _Permutations(test.data, test.model, test.rewiring, test.pilot, len(nodes))
+    permutations = _Permutations(
+        test.data,
+        test.model,
+        test.rewiring,
+        test.pilot,
+        n_nodes=len(nodes),
+        first_column=len(nodes) - len(nets.layout.columns),
+    )
     work = _chunks(nets, len(orders), rebuilds=test.rewiring is not None)
     chunks = [(orders[part], tiles) for part, tiles in work]
     results = Runner(permutations, executor=executor, progress=progress).map(
@@ -116,36 +131,37 @@ class _Permutations:
     """If given, the networks are built again for every permutation; else their weights are permuted."""
     pilot: Pairs
     n_nodes: int
+    first_column: int
+    """Where the columns start among the nodes: after the regulators, if there are any."""
 
     def summaries(self, chunk: tuple[list, slice]) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
-        orders, layout = chunk[0], self.data.nets.layout
+        orders, tiles = chunk
         largest, sums = np.zeros(len(orders)), np.zeros((len(orders), self.n_nodes))
         counts = np.zeros(histogram.BINS, dtype=np.int64)
-        offset = 0 if layout.undirected else len(layout.rows)
-        permuted = self._rebuilt if self.rewiring else self._projected
-        for place, (a, b), f in permuted(orders, layout.tiles[chunk[1]]):
+        permuted = partial(self._rebuilt, self.rewiring) if self.rewiring else self._projected
+        for place, (a, b), f in permuted(orders, self.data.nets.layout.tiles[tiles]):
             largest[place] = max(largest[place], f.max())
-            _add_to_ends(sums[place], a, b, offset, f)
+            _add_to_ends(sums[place], a, b, self.first_column, f)
             histogram.add_counts(counts, histogram.bins_of(f))
         return largest, sums, counts
 
     def errors(self, tile: Tile, columns: np.ndarray) -> np.ndarray:
-        design, layout = self.data.design, self.data.nets.layout
+        design = self.data.design
         sums, squares = self.data.nets.moments(tile, columns, design.blocks)
         sums, noise = np.split(sums, [design.basis.shape[1]])
         tested = sums[-design.n_tested :]
         f = self.model.statistic(sums, squares)
         # The error of F grows with the root of its true part, and noise alone makes up 1 of it.
         slopes = 2 * tested * np.sqrt(f * np.maximum(f - 1, 0)) / np.maximum((tested**2).sum(axis=0), 1e-300)
-        totals, (a, b) = np.zeros((N_ERRORS, self.n_nodes)), tile.pairs()
+        totals = np.zeros((N_ERRORS, self.n_nodes))
+        a, b = tile.pairs()
         for total, own in zip(totals, np.split(noise, N_ERRORS), strict=True):
-            _add_to_ends(total, a, b, 0 if layout.undirected else len(layout.rows), (slopes * own).sum(axis=0))
+            _add_to_ends(total, a, b, self.first_column, (slopes * own).sum(axis=0))
         return totals
 
-    def _rebuilt(self, orders: list, tiles: list[Tile]) -> Iterator[tuple[int, Pairs, np.ndarray]]:
-        assert self.rewiring is not None
+    def _rebuilt(self, rewiring: Rewiring, orders: list, tiles: list[Tile]) -> Iterator[tuple[int, Pairs, np.ndarray]]:
         for place, order in enumerate(orders):
-            data = self.rewiring.data(order)
+            data = rewiring.data(order)
             model = rewiring_model(data, self.pilot)
             for tile in tiles:
                 yield place, tile.pairs(), model.statistic(*data.moments(tile))
@@ -159,7 +175,8 @@ class _Permutations:
 
 def _chunks(nets: SampleNetworks, n_orders: int, *, rebuilds: bool) -> list[tuple[slice, slice]]:
     """Cut orders x tiles into chunks of about a second; but each must outweigh the rebuilding that it starts with."""
-    n_tiles, work = len(nets.layout.tiles), _work(nets)
+    n_tiles = len(nets.layout.tiles)
+    work = _work(nets)
     least = work if rebuilds and nets.recipe.in_memory else max(5e9, 2000 * nets.recipe.tables[-1].size)
     orders = slices(n_orders, np.clip(1e9 / work, 1, 20) if rebuilds else 20)
     return [(part, tiles) for part in orders for tiles in slices(n_tiles, n_tiles * (least / work))]

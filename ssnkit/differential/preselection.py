@@ -1,12 +1,13 @@
 """The published recipe, which tests only the edges whose correlation differs most, and its shuffle control."""
 
-from collections.abc import Hashable, Sequence
-from typing import Any
+from collections.abc import Callable, Hashable, Sequence
+from functools import partial
+from typing import Unpack
 
 import numpy as np
 import pandas as pd
 
-from ssnkit.checks import as_table, drop_flat, require_fit
+from ssnkit.checks import Table, as_table, drop_flat, require_fit
 from ssnkit.columns import unit
 from ssnkit.differential.design import make_design
 from ssnkit.differential.moderated import moderated_t
@@ -14,13 +15,13 @@ from ssnkit.errors import InputError
 from ssnkit.networks.base import SampleNetworks
 from ssnkit.networks.layout import Layout
 from ssnkit.notes import quietly
-from ssnkit.parallel import Runner
+from ssnkit.parallel import Runner, RunOptions
 
 MIN_DIFFERENCE = 0.5
 """The published threshold for a difference of correlations."""
 
 
-def correlation_difference(genes: Any, groups: pd.Series, *, contrast: Sequence[Hashable]) -> pd.Series:
+def correlation_difference(genes: Table, groups: pd.Series, *, contrast: Sequence[Hashable]) -> pd.Series:
     """Return r in the first group less r in the second, by (gene_a, gene_b)."""
     table = as_table(genes)
     design = make_design(table.index, groups, contrast=contrast)
@@ -32,8 +33,9 @@ def correlation_difference(genes: Any, groups: pd.Series, *, contrast: Sequence[
         table = table[drop_flat(table.loc[samples], f"genes within the group {level}").columns]
     first, second = (unit(table.loc[samples].to_numpy()) for samples in members)
     a, b = np.triu_indices(table.shape[1], 1)
-    edges = Layout(table.columns, table.columns, undirected=True).labels(a, b)
-    return pd.Series((first.T @ first - second.T @ second)[a, b], index=edges, name="difference")
+    return pd.Series(
+        (first.T @ first - second.T @ second)[a, b], index=Layout.of(table).labels(a, b), name="difference"
+    )
 
 
 def preselected_edges(
@@ -63,15 +65,15 @@ def shuffled_calls(
     fdr: float = 0.15,
     n_shuffles: int = 100,
     seed: int = 0,
-    **run: Any,
+    **run: Unpack[RunOptions],
 ) -> np.ndarray:
     """Return how many edges `preselected_edges` calls at `fdr` in each shuffle of the labels."""
-    groups, rng = groups.loc[make_design(nets.samples, groups, contrast=contrast).samples], np.random.default_rng(seed)
+    groups = groups.loc[make_design(nets.samples, groups, contrast=contrast).samples]
+    rng = np.random.default_rng(seed)
     shuffles = [groups.iloc[rng.permutation(len(groups))].set_axis(groups.index) for _ in range(n_shuffles)]
-    data = nets.select(groups.index), {"contrast": contrast, "min_difference": min_difference}, fdr
-    return np.fromiter(Runner(data, **run).map(_calls, shuffles, "Shuffled labels"), dtype=int)
+    test = partial(preselected_edges, nets.select(groups.index), contrast=contrast, min_difference=min_difference)
+    return np.fromiter(Runner(test, **run).map(partial(_n_called, fdr=fdr), shuffles, "Shuffled labels"), dtype=int)
 
 
-def _calls(data: tuple[SampleNetworks, dict, float], groups: pd.Series) -> int:
-    nets, options, fdr = data
-    return int((quietly(preselected_edges, nets, groups, **options).p_adj < fdr).sum())
+def _n_called(test: Callable[[pd.Series], pd.DataFrame], groups: pd.Series, fdr: float) -> int:
+    return int((quietly(test, groups).p_adj < fdr).sum())

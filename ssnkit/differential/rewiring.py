@@ -29,6 +29,7 @@ class Rewiring:
 
     def __init__(self, recipe: Recipe, design: Design, seed: int) -> None:
         self.recipe, self.design = recipe, design
+        self.is_pearson = recipe.method == PEARSON
         earlier = [] if recipe.covariates is None else [recipe.covariates.loc[design.samples].to_numpy()]
         self.terms = np.hstack([design.gene_terms, design.curves, *earlier])
         self.members = members_of(design.groups[design.units])
@@ -42,15 +43,14 @@ class Rewiring:
         counted = [thinned(table, self.strata, strata_bases, seed) for table in tables]
         self.counts_known = all(table is not None for table in counted)
         tables = [table if own is None else own for table, own in zip(tables, counted, strict=True)]
-        adjusted = [self._made_normal(table, seed) for table in tables]
-        self.tables = [table for table, _ in adjusted]
-        self.normality = np.min([shares for _, shares in adjusted], axis=0)
+        self.tables, shares = zip(*(self._made_normal(table, seed) for table in tables), strict=True)
+        self.normality = np.min(shares, axis=0)
 
     def data(self, order: np.ndarray | None = None) -> EdgeData:
         """Build the networks, a row for each unit. With `order`, units first change places, covariates and all."""
         design = self.design
         if order is None:
-            nets = self._networks(self.recipe.build, self.tables, design.units, self.members)
+            nets = self._networks(self.recipe.build, list(self.tables), design.units, self.members)
             return EdgeData(nets, design, excess_variance(self.removed, design) * margin(design, self.n_fitted))
         units = np.argsort(order)[design.units]
         members = members_of(design.groups[units])
@@ -65,9 +65,8 @@ class Rewiring:
         self, build: Callable, tables: list[pd.DataFrame], units: np.ndarray, members: list[np.ndarray]
     ) -> SampleNetworks:
         if not self.design.levels:
-            strata = members_of(self.design.strata[units])
-            tables = [_even_spread(table, strata) for table in tables]
-        if self.recipe.method != PEARSON:
+            tables = [_even_spread(table, self.design.strata[units]) for table in tables]
+        if not self.is_pearson:
             rows = np.argsort(units, kind="stable")
             return by_unit(build(*(table.iloc[rows] for table in tables)), units[rows])
         groups = zip(members, self.n_fitted, self.normality, strict=True)
@@ -75,8 +74,9 @@ class Rewiring:
 
     def _gene_model(self, rows: np.ndarray, *, ranked: bool = False) -> np.ndarray:
         """What is regressed out of one group's genes. Small blocks are not: they would leave nothing."""
-        terms, measured = self.terms[rows], self.design.gene_terms.shape[1]
+        terms = self.terms[rows]
         if ranked:  # ranks have no long tail, so a covariate's long tail would flatten their slope
+            measured = self.design.gene_terms.shape[1]
             terms[:, :measured] = normal.rank_scores(terms[:, :measured])
         codes = self.design.block_codes[self.design.units[rows]]
         blocks, sizes = np.unique(codes, return_counts=True)
@@ -101,7 +101,7 @@ class Rewiring:
         design = self.design
         worth = np.bincount(design.groups) - self.n_fitted + 1
         if small := [name for name, n in zip(design.levels or ["all"], worth, strict=True) if n < SMALLEST_GROUP]:
-            noun = "patients (blocks)" if design.has_repeats else "samples"
+            noun = "patients (blocks)" if len(design.groups) < len(design.samples) else "samples"
             raise InputError(
                 f"Correlations cannot be compared in groups of fewer than {SMALLEST_GROUP} {noun}: {examples(small)}. "
                 "Each coefficient of a covariate costs one. Leave these groups out, or use fewer covariates."
@@ -113,7 +113,8 @@ class Rewiring:
         silent = np.any([np.ptp(values[rows], axis=0) == 0 for rows in self.members], axis=0)
         if names := examples(table.columns[silent]):
             note(f"Constant within a group, or hardly read there, so their edges count as unchanged: {names}.")
-        result, shares = np.empty(table.shape, order="F"), []
+        result = np.empty(table.shape, order="F")
+        shares = []
         for rows, basis in zip(self.members, self.bases, strict=True):
             parts = slices(table.shape[1], 2**20 / len(table))  # bounds the memory that sorting takes
             departed = np.empty((len(rows), table.shape[1]), order="F")
@@ -122,9 +123,10 @@ class Rewiring:
                 # A gene that is tied throughout gets a random order in every group, so none of its edges differs.
                 own = table.iloc[:, part].iloc[rows] * ~silent[part]
                 left, scores = normal.scored_residuals(own, basis, ranked_basis, seed)
-                result[rows, part], departed[:, part] = scores, normal.departures(left, scores) * ~silent[part]
+                result[rows, part] = scores
+                departed[:, part] = normal.departures(left, scores) * ~silent[part]
             # Ranks alone cost a small group much of its power. Only Fisher's z is calibrated for anything else.
-            share = normal.normality(normal.misfit(departed)[~silent], len(rows)) * (self.recipe.method == PEARSON)
+            share = normal.normality(normal.misfit(departed)[~silent], len(rows)) if self.is_pearson else 0.0
             for part in parts:
                 result[rows, part] = normal.blended(result[rows, part], departed[:, part], share)
             shares.append(share)
@@ -136,27 +138,27 @@ class Rewiring:
         Ranking weakens a small group's correlations. Fisher's z undoes that, and ranking again would only tame its
         permuted groups. The other methods learn of it from these permutations.
         """
-        values, result = table.to_numpy(), np.empty(table.shape, order="F")
+        result = np.empty(table.shape, order="F")
         for rows, basis in zip(members, bases, strict=True):
-            left = residuals(values[rows], basis)
-            if self.recipe.method != PEARSON:
+            left = residuals(table.to_numpy()[rows], basis)
+            if not self.is_pearson:
                 left = normal.normal_scores(left)
             result[rows] = unit(left) * np.sqrt(len(rows))
         return self._scaled_like(table, result)
 
     def _scaled_like(self, table: pd.DataFrame, scores: np.ndarray) -> pd.DataFrame:
         """Give each gene its own mean and spread, which SWEET and BONOBO depend on."""
-        if self.recipe.method != PEARSON:
+        if not self.is_pearson:
             values = table.to_numpy()
             spread = lengths(centred(values)) / np.sqrt(len(values))
             scores = values.mean(axis=0) + scores * np.where(spread > 0, spread, 1.0)
         return pd.DataFrame(scores, index=table.index, columns=table.columns, copy=False)
 
 
-def _even_spread(table: pd.DataFrame, strata: list[np.ndarray]) -> pd.DataFrame:
+def _even_spread(table: pd.DataFrame, strata: np.ndarray) -> pd.DataFrame:
     """Give a gene one spread all along a continuous outcome, as it has in all groups."""
     values = centred(table.to_numpy())
     spread = lengths(values) / np.sqrt(len(values))
-    for rows in strata:
+    for rows in members_of(strata):
         values[rows] *= spread * np.sqrt(len(rows)) / np.maximum(lengths(values[rows]), 1e-300)
     return pd.DataFrame(values + table.to_numpy().mean(axis=0), *table.axes)

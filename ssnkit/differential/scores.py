@@ -61,10 +61,15 @@ class PermutationResult:
         scores = self.gene_scores.to_numpy()
         table = _score_table(pd.DataFrame(_set_means(scores, members.values()), columns=list(members)))
         table.insert(0, "size", [len(found) for found in members.values()])
-        table["p_rewired"], table["p_enriched"] = table.p_value, self._p_enriched(members.values()) if members else []
-        table["p_value"] = np.maximum(table.p_rewired, table.p_enriched)
-        table["p_adj"] = benjamini_hochberg(table.p_value.to_numpy())
-        table["p_family"] = np.maximum(table.p_family, np.minimum(len(table) * table.p_enriched, 1))
+        p_enriched = self._p_enriched(members.values()) if members else np.empty(0)
+        p_values = np.maximum(table.p_value.to_numpy(), p_enriched)
+        table = table.assign(
+            p_rewired=table.p_value,
+            p_enriched=p_enriched,
+            p_value=p_values,
+            p_adj=benjamini_hochberg(p_values),
+            p_family=np.maximum(table.p_family, np.minimum(len(table) * p_enriched, 1)),
+        )
         return table.sort_values(["p_value", "p_enriched"], kind="stable").rename_axis("set")
 
     @cached_property
@@ -89,7 +94,8 @@ class PermutationResult:
     def __repr__(self) -> str:
         if not self.n_permutations:
             return "PermutationResult of no permutations: only the edges were tested"
-        edges, genes = (self.edges.p_family <= 0.05).sum(), (self.genes.p_adj < FDR_LEVEL).sum()
+        edges = (self.edges.p_family <= 0.05).sum()
+        genes = (self.genes.p_adj < FDR_LEVEL).sum()
         return (
             f"PermutationResult of {self.n_permutations:,} permutations: whole network p = {self.p_network:.2g}; "
             f"{edges:,} edges at a family-wise 0.05; {genes:,} genes at FDR {FDR_LEVEL}"
@@ -105,10 +111,15 @@ def _score_table(scores: pd.DataFrame) -> pd.DataFrame:
     """Standardised, the scores of all columns form one null, which resolves p-values below 1/permutations."""
     z = _standardised(scores.to_numpy(), scores.to_numpy())
     p_values = share_reaching(z[0], z)
-    table = pd.DataFrame({"score": scores.iloc[0], "z": z[0], "p_value": p_values})
-    table["p_adj"] = benjamini_hochberg(p_values)
-    table["p_family"] = share_reaching(z[0], z.max(axis=1, initial=-np.inf))
-    return table
+    return pd.DataFrame(
+        {
+            "score": scores.iloc[0],
+            "z": z[0],
+            "p_value": p_values,
+            "p_adj": benjamini_hochberg(p_values),
+            "p_family": share_reaching(z[0], z.max(axis=1, initial=-np.inf)),
+        }
+    )
 
 
 def _standardised(scores: np.ndarray, null: np.ndarray) -> np.ndarray:

@@ -1,12 +1,10 @@
 """Cox models of survival on gene strength or edge weights."""
 
-from typing import Any
-
 import numpy as np
 import pandas as pd
 from scipy import special
 
-from ssnkit.checks import as_table, drop_flat, require_columns, require_unique, shared_samples
+from ssnkit.checks import Table, as_table, drop_flat, require_columns, require_unique, shared_samples
 from ssnkit.covariates import covariate_terms, orthonormal
 from ssnkit.errors import InputError, examples
 from ssnkit.fdr import FDR_LEVEL, benjamini_hochberg
@@ -16,7 +14,7 @@ FEWEST_EVENTS, EVENTS_PER_COEFFICIENT = 20, 10
 
 
 def cox(
-    features: Any,
+    features: Table,
     survival: pd.DataFrame,
     *,
     covariates: pd.DataFrame | pd.Series | None = None,
@@ -31,9 +29,11 @@ def cox(
     survival = _known_survival(survival)
     table = as_table(features, "features")
     samples = shared_samples(table.index, survival.index, ("features", "survival table"))
-    table, survival = drop_flat(table.loc[samples], "features"), survival.loc[samples]
+    table = drop_flat(table.loc[samples], "features")
+    survival = survival.loc[samples]
     adjusted_for = orthonormal(covariate_terms(covariates, samples))[0][:, 1:] * np.sqrt(len(samples))
-    events, needed = int(survival.event.sum()), max(FEWEST_EVENTS, EVENTS_PER_COEFFICIENT * (1 + adjusted_for.shape[1]))
+    events = int(survival.event.sum())
+    needed = max(FEWEST_EVENTS, EVENTS_PER_COEFFICIENT * (1 + adjusted_for.shape[1]))
     if events < needed:
         raise InputError(
             f"There are {events} events, and this Cox model needs at least {needed}: {FEWEST_EVENTS} in all, and "
@@ -48,7 +48,7 @@ def cox(
     best = np.argsort(p_values, kind="stable")[:top]
     fits = [_cox_fit(time, event, np.column_stack([scores[:, column], adjusted_for])) for column in best]
     limits = special.ndtri([0.5, 0.025, 0.975])
-    ratios = np.exp([fit.params[0] + limits * fit.bse[0] for fit in fits]).reshape(-1, 3)
+    ratios = np.exp([slopes[0] + limits * errors[0] for slopes, errors in fits]).reshape(-1, 3)
     result = pd.DataFrame(ratios, table.columns[best], ["hazard_ratio", "low", "high"]).join(tests)
     result.attrs = {"n_events": events, "n_tested": len(tests), "n_called": int((tests.p_adj < FDR_LEVEL).sum())}
     return result
@@ -56,9 +56,7 @@ def cox(
 
 def _score_test(time: np.ndarray, event: np.ndarray, adjusted_for: np.ndarray, scores: np.ndarray) -> np.ndarray:
     """Return z for adding each column to the model of the covariates alone."""
-    risk = (
-        np.exp(adjusted_for @ _cox_fit(time, event, adjusted_for).params) if adjusted_for.size else np.ones(len(time))
-    )
+    risk = np.exp(adjusted_for @ _cox_fit(time, event, adjusted_for)[0]) if adjusted_for.size else np.ones(len(time))
     times = np.sort(time[event == 1])
     first, last = (np.searchsorted(times, times, side) for side in ("left", "right"))
     gone = ((np.arange(len(times)) - first) / (last - first))[:, None] * (time == times[:, None]) * event
@@ -83,12 +81,14 @@ def _known_survival(survival: pd.DataFrame) -> pd.DataFrame:
     return known
 
 
-def _cox_fit(time: np.ndarray, event: np.ndarray, columns: np.ndarray) -> Any:
+def _cox_fit(time: np.ndarray, event: np.ndarray, columns: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """Return the coefficients and their standard errors."""
     from statsmodels.duration.hazard_regression import PHReg
 
     try:
-        return PHReg(time, columns, event, ties="efron").fit()
+        fit = PHReg(time, columns, event, ties="efron").fit()
     except np.linalg.LinAlgError:
         raise InputError(
             "A Cox model has no solution. A covariate may repeat a feature, or have a level with no events."
         ) from None
+    return fit.params, fit.bse

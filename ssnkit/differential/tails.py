@@ -52,7 +52,8 @@ class PooledTail:
 
     @classmethod
     def fit(cls, null: np.ndarray, model: EdgeModel) -> "PooledTail":
-        descending, count = np.sort(null)[::-1], min(TAIL_DRAWS, len(null) // 10)
+        descending = np.sort(null)[::-1]
+        count = min(TAIL_DRAWS, len(null) // 10)
         ranks = np.geomspace(len(null), count, 30).round().astype(int)
         nominal, extreme = (_surprise(model.moderated.p_values(descending[at])) for at in (ranks - 1, slice(count - 1)))
         return cls(nominal, np.log(len(null) / ranks), 1 / max(float(extreme.mean() - nominal[-1]), 1e-9))

@@ -18,10 +18,12 @@ def thinned(table: pd.DataFrame, strata: list[np.ndarray], bases: list[np.ndarra
     """
     if (found := reads.counts_of(table)) is None:
         return None
-    rivals, depths = rivals_of(found[1], strata), found[1][:, None]
+    rivals = rivals_of(found[1], strata)
+    depths = found[1][:, None]
     # Draws follow the names, so that the order of samples and genes does not matter.
     rows, columns = (np.argsort(as_names(axis)) for axis in table.axes)
-    rng, result = np.random.default_rng([seed, 2]), np.empty(table.shape)
+    rng = np.random.default_rng([seed, 2])
+    result = np.empty(table.shape)
     for part in slices(len(columns), 2**20 / len(table)):
         counts = found[0][:, columns[part]]
         signals = np.array([_signal(counts[own], depths[own], basis) for own, basis in zip(strata, bases, strict=True)])
@@ -45,7 +47,8 @@ def _signal(counts: np.ndarray, depths: np.ndarray, basis: np.ndarray) -> np.nda
     On a log scale, Poisson noise has the variance 1/count. A log-normal gene's true variance and median follow from its
     mean and from the variance that Poisson noise does not explain.
     """
-    rates, df = counts / depths, max(len(counts) - basis.shape[1], 1)
+    rates = counts / depths
+    df = max(len(counts) - basis.shape[1], 1)
     mean = rates.mean(axis=0) + 0.5 / depths.sum()
     noise = mean * (1 / depths).mean()
     excess = lengths(residuals(rates, basis)) ** 2 / df - noise

@@ -16,9 +16,8 @@ class UnitPearson(SampleNetworks):
     """LIONESS that leaves out a whole patient. Each patient weighs the same, however many samples they gave."""
 
     def __init__(self, tables: list[pd.DataFrame], units: np.ndarray) -> None:
-        layout = Layout(tables[0].columns, tables[-1].columns, undirected=len(tables) == 1)
         sizes = np.bincount(units)
-        super().__init__(pd.RangeIndex(len(sizes)), layout, Recipe(PEARSON, lioness_pearson, tuple(tables)))
+        super().__init__(pd.RangeIndex(len(sizes)), Layout.of(*tables), Recipe(PEARSON, lioness_pearson, tuple(tables)))
         self.starts = np.concatenate([[0], sizes.cumsum()])
         order = np.argsort(units, kind="stable")
         sides = [self._side(table.to_numpy()[order], np.repeat(1 / (len(sizes) * sizes), sizes)) for table in tables]

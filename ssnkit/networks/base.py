@@ -5,15 +5,17 @@ from collections.abc import Callable, Hashable, Iterable, Iterator
 from copy import copy
 from dataclasses import dataclass
 from functools import partial
-from typing import Any, Self
+from typing import Self, Unpack
 
 import numpy as np
 import pandas as pd
+from numpy.typing import DTypeLike
+from scipy import sparse
 
 from ssnkit.checks import positions, require_choice, require_fit, require_unique
 from ssnkit.errors import InputError
-from ssnkit.networks.layout import Layout, Tile
-from ssnkit.parallel import Runner, slices
+from ssnkit.networks.layout import LabelledPairs, Layout, Tile
+from ssnkit.parallel import Runner, RunOptions, slices
 
 WEIGHTS_PER_CHUNK = 2**17
 """Weights held at once by a chunk of work: few enough to stay in the processor's cache."""
@@ -63,12 +65,14 @@ class SampleNetworks(ABC):
         """Return one sample's network as a labelled matrix."""
         return self._labelled(self.chosen[positions(self.samples, [name], "sample")[0]], np.float64)
 
-    def items(self, *, dtype: Any = np.float64, **run: Any) -> Iterator[tuple[Hashable, pd.DataFrame]]:
+    def items(
+        self, *, dtype: DTypeLike = np.float64, **run: Unpack[RunOptions]
+    ) -> Iterator[tuple[Hashable, pd.DataFrame]]:
         """Yield each sample's name and matrix, holding only a few matrices at a time."""
         matrices = Runner(self, **run).map(partial(SampleNetworks._labelled, dtype=dtype), self.chosen, "Networks")
         return zip(self.samples, matrices, strict=True)
 
-    def edges(self, pairs: Any = None) -> pd.DataFrame:
+    def edges(self, pairs: LabelledPairs | None = None) -> pd.DataFrame:
         """Return samples x edges, for the given (gene_a, gene_b) pairs or for all edges."""
         found = None if pairs is None else self.layout.find(pairs)
         count = self.layout.n_edges if found is None else len(found[0])
@@ -109,7 +113,9 @@ class SampleNetworks(ABC):
     def weights(self, a: np.ndarray, b: np.ndarray) -> np.ndarray:
         """Return samples x edges for edges given by position. This is all that a new backing must supply."""
 
-    def moments(self, tile: Tile, basis: np.ndarray, blocks: Any = None) -> tuple[np.ndarray, np.ndarray]:
+    def moments(
+        self, tile: Tile, basis: np.ndarray, blocks: sparse.csr_array | None = None
+    ) -> tuple[np.ndarray, np.ndarray]:
         """For each edge of a tile, return basisᵀ·e and Σe², which is all that a linear model needs.
 
         The basis starts with a constant column. `blocks` (sparse, orthonormal rows) has its share taken from Σe².
@@ -120,23 +126,21 @@ class SampleNetworks(ABC):
             sums[:, part], squares[part] = table_moments(self.weights(a[part], b[part]), basis, blocks)
         return sums, squares
 
-    def _matrix(self, q: int, dtype: Any) -> np.ndarray:
-        one, layout = copy(self), self.layout
+    def _matrix(self, q: int, dtype: DTypeLike) -> np.ndarray:
+        one = copy(self)
         one.chosen = np.array([q])
-        matrix = np.zeros((len(layout.rows), len(layout.columns)), dtype)
-        for tile in layout.tiles:
+        matrix = np.zeros((len(self.layout.rows), len(self.layout.columns)), dtype)
+        for tile in self.layout.tiles:
             a, b = tile.pairs()
             matrix[a, b] = one.weights(a, b)[0]
-        return matrix + matrix.T if layout.undirected else matrix
+        return matrix + matrix.T if self.layout.undirected else matrix
 
-    def _labelled(self, q: int, dtype: Any) -> pd.DataFrame:
+    def _labelled(self, q: int, dtype: DTypeLike) -> pd.DataFrame:
         rows, columns = self.layout.rows, self.layout.columns
         require_fit(len(rows) * len(columns), f"A matrix of {len(rows):,} x {len(columns):,}", "Call edges(pairs).")
         return pd.DataFrame(self._matrix(q, dtype), index=rows, columns=columns, copy=False)
 
     def _strength(self, by_row: bool) -> np.ndarray:
-        from scipy import sparse
-
         layout = self.layout
         total = np.zeros((len(layout.rows if by_row else layout.columns), len(self)))
         has_loops = layout.rows.equals(layout.columns)
@@ -149,7 +153,9 @@ class SampleNetworks(ABC):
         return total.T
 
 
-def table_moments(values: np.ndarray, basis: np.ndarray, blocks: Any) -> tuple[np.ndarray, np.ndarray]:
+def table_moments(
+    values: np.ndarray, basis: np.ndarray, blocks: sparse.csr_array | None
+) -> tuple[np.ndarray, np.ndarray]:
     """`SampleNetworks.moments` for a table of samples x features."""
     sums, squares = basis.T @ values, np.einsum("qe,qe->e", values, values)
     if blocks is not None:

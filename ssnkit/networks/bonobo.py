@@ -2,16 +2,14 @@
 
 from collections.abc import Hashable
 from functools import partial
-from typing import Any
 
 import numpy as np
 import pandas as pd
 
-from ssnkit.checks import usable_genes
+from ssnkit.checks import Table, usable_genes
 from ssnkit.columns import centred, unit
 from ssnkit.errors import InputError
 from ssnkit.networks.base import Recipe, SampleNetworks
-from ssnkit.networks.layout import Layout
 from ssnkit.networks.rank_one import RankOneNetworks, Side
 from ssnkit.notes import note
 
@@ -19,7 +17,7 @@ TWICE = 1.0
 """The κ at which a sample counts twice."""
 
 
-def bonobo(genes: Any, *, delta: float | None = None) -> SampleNetworks:
+def bonobo(genes: Table, *, delta: float | None = None) -> SampleNetworks:
     """Return the correlations of δ·ddᵀ + (1 − δ)·S for each sample.
 
     d is the sample less the cohort's mean, and S the covariance without it. Unless given,
@@ -30,7 +28,8 @@ def bonobo(genes: Any, *, delta: float | None = None) -> SampleNetworks:
     if delta is not None and not 0 < delta < 1 / 3:
         raise InputError(f"delta must lie between 0 and 1/3, not {delta}.")
     table = usable_genes(genes)
-    squares, n = centred(table.to_numpy()) ** 2, len(table)
+    n = len(table)
+    squares = centred(table.to_numpy()) ** 2
     variances = (squares.sum(axis=0) - n / (n - 1) * squares) / (n - 2)
     spread = variances.var(axis=1)
     deltas = np.full(n, delta) if delta else spread / (3 * spread + 2 * np.sqrt(variances).mean(axis=1))
@@ -65,12 +64,11 @@ class Bonobo(RankOneNetworks):
     def __init__(self, genes: pd.DataFrame, deltas: np.ndarray) -> None:
         self.deltas = pd.Series(deltas, index=genes.index)
         kappa = _kappa(deltas, len(genes))
-        layout = Layout(genes.columns, genes.columns, undirected=True)
         # δ follows from the genes' variances, which adjusting disturbs; so adjusted networks keep the mean κ.
         recipe = Recipe("BONOBO", partial(_adjusted, max(kappa.mean(), TWICE)), (genes,))
-        side = Side(unit(genes.to_numpy()), kappa)
-        super().__init__(genes.index, layout, recipe, [side], base=1.0, gain=np.ones(len(genes)), kappa=kappa)
+        super().__init__(recipe, [Side(unit(genes.to_numpy()), kappa)], base=1.0, gain=np.ones(len(genes)))
 
     def scores(self, name: Hashable) -> pd.DataFrame:
-        r, nu = self.sample(name), 1 / self.deltas.loc[name]
+        r = self.sample(name)
+        nu = 1 / self.deltas.loc[name]
         return r / np.sqrt(((nu + 1) * r**2 + nu - 1) / (nu * (nu - 3)))

@@ -1,7 +1,9 @@
 """Which edges a network has, and how they are cut into tiles."""
 
+from collections.abc import Hashable, Iterable, Sequence
 from dataclasses import dataclass
 from functools import cached_property, lru_cache
+from typing import Self, TypeAlias
 
 import numpy as np
 import pandas as pd
@@ -12,6 +14,8 @@ from ssnkit.parallel import slices
 
 TILE_SIDE = 256
 Pairs = tuple[np.ndarray, np.ndarray]
+"""Edges by the positions of their ends."""
+LabelledPairs: TypeAlias = pd.DataFrame | pd.MultiIndex | Iterable[Sequence[Hashable]]
 
 
 @lru_cache(maxsize=8)
@@ -32,6 +36,11 @@ class Rectangle:
     rows: slice
     columns: slice
     triangle: bool
+
+    @property
+    def n_edges(self) -> int:
+        height = self.rows.stop - self.rows.start
+        return height * (height - 1) // 2 if self.triangle else height * (self.columns.stop - self.columns.start)
 
     def flat(self, matrices: np.ndarray) -> np.ndarray:
         """Turn the last two axes into one of edges."""
@@ -65,6 +74,11 @@ class Layout:
     columns: pd.Index
     undirected: bool
     listed: Pairs | None = None
+
+    @classmethod
+    def of(cls, *tables: pd.DataFrame) -> Self:
+        """All edges among the columns of one table, or between those of two."""
+        return cls(tables[0].columns, tables[-1].columns, undirected=len(tables) == 1)
 
     @property
     def n_edges(self) -> int:
@@ -100,7 +114,7 @@ class Layout:
         drawn = np.random.default_rng(seed).choice(self.n_edges, min(count, self.n_edges), replace=False)
         return self.numbered(np.sort(drawn))
 
-    def find(self, pairs: object) -> Pairs:
+    def find(self, pairs: LabelledPairs) -> Pairs:
         """Return the positions of labelled pairs."""
         a, b = pair_labels(pairs)
         return positions(self.rows, a, "genes"), positions(self.columns, b, "genes")
@@ -109,13 +123,13 @@ class Layout:
         return pd.MultiIndex([self.rows, self.columns], [a, b], names=["gene_a", "gene_b"], verify_integrity=False)
 
 
-def pair_labels(pairs: object) -> tuple[pd.Index, pd.Index]:
+def pair_labels(pairs: LabelledPairs) -> tuple[pd.Index, pd.Index]:
     """Read pairs from a table with gene_a and gene_b, a MultiIndex, or a list of pairs."""
     if isinstance(pairs, pd.DataFrame) and {"gene_a", "gene_b"} <= set(pairs.columns):
         return pd.Index(pairs.gene_a), pd.Index(pairs.gene_b)
     if isinstance(pairs, pd.MultiIndex):
         return pairs.get_level_values(0), pairs.get_level_values(1)
-    listed = list(pairs)  # type: ignore[call-overload]
+    listed = list(pairs)
     if not all(isinstance(pair, tuple | list | np.ndarray) and len(pair) == 2 for pair in listed):
         raise InputError("pairs must be a list like [('TP53', 'MDM2'), ...], or a table with gene_a and gene_b.")
     return pd.Index([pair[0] for pair in listed]), pd.Index([pair[1] for pair in listed])

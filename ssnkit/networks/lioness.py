@@ -3,27 +3,27 @@
 from collections.abc import Callable, Hashable, Iterable
 from functools import partial
 from pathlib import Path
-from typing import Any
 
 import numpy as np
 import pandas as pd
 
-from ssnkit.checks import as_table, require_choice, require_fit, shared_samples, usable_genes
+from ssnkit.checks import Table, as_table, require_choice, require_fit, shared_samples, usable_genes
 from ssnkit.columns import unit
 from ssnkit.errors import InputError
 from ssnkit.networks.base import SampleNetworks
 from ssnkit.networks.pearson import lioness_pearson
-from ssnkit.networks.refit import Refit, Without
+from ssnkit.networks.refit import Matrix, Refit, Without
+from ssnkit.parallel import RunOptions, Workers
 
 
 def lioness(
-    genes: Any,
+    genes: Table,
     *,
-    network: str | Callable[[pd.DataFrame], Any] = "pearson",
-    regulators: Any = None,
+    network: str | Callable[[pd.DataFrame], Matrix] = "pearson",
+    regulators: Table | None = None,
     samples: Iterable[Hashable] | None = None,
     out: str | Path | None = None,
-    executor: Any = None,
+    executor: Workers = None,
     progress: bool = False,
 ) -> SampleNetworks:
     """Return each sample's network: e(q) = N·f(all) − (N − 1)·f(all but q).
@@ -47,8 +47,9 @@ def lioness(
         require_fit(4 * table.shape[1] ** 2, f"One {network} fit of {table.shape[1]:,} genes", "Use most_variable().")
         network = FUNCTIONS[network]
     name = getattr(network, "__name__", "a function").replace("_", " ")
-    run = {"executor": executor, "progress": progress}
-    return Refit(f"LIONESS, {name}", partial(Without, network), out, run)(table, samples)
+    return Refit(f"LIONESS, {name}", partial(Without, network), out, RunOptions(executor=executor, progress=progress))(
+        table, samples
+    )
 
 
 def spearman(table: pd.DataFrame) -> np.ndarray:
@@ -69,7 +70,7 @@ def partial_correlation(table: pd.DataFrame) -> np.ndarray:
 FUNCTIONS = {"spearman": spearman, "partial": partial_correlation}
 
 
-def _paired(regulators: Any, genes: Any) -> list[pd.DataFrame]:
-    regulators, genes = as_table(regulators, "regulators"), as_table(genes)
-    shared = shared_samples(genes.index, regulators.index, ("genes", "regulators"))
-    return [usable_genes(regulators.loc[shared], "regulators"), usable_genes(genes.loc[shared])]
+def _paired(regulators: Table, genes: Table) -> list[pd.DataFrame]:
+    rows, columns = as_table(regulators, "regulators"), as_table(genes)
+    shared = shared_samples(columns.index, rows.index, ("genes", "regulators"))
+    return [usable_genes(rows.loc[shared], "regulators"), usable_genes(columns.loc[shared])]

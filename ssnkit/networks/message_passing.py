@@ -55,7 +55,8 @@ class _Symmetric:
 
     def blend(self, profiles: np.ndarray, profile_squares: np.ndarray, growth: float) -> None:
         """Move towards the profiles' similarity, whose diagonal is the others' SD x dimension x `growth`."""
-        n, profiles = len(profiles), np.ascontiguousarray(profiles)
+        n = len(profiles)
+        profiles = np.ascontiguousarray(profiles)
         totals = np.zeros((3, n))
         for part, band in zip(self.parts, self.bands, strict=True):
             _blend_band(band, profiles[part] @ profiles[: part.stop].T, profile_squares, part.start, *totals)
@@ -87,7 +88,8 @@ def _blend_network(
     row_squares: np.ndarray,
     column_squares: np.ndarray,
 ) -> float:
-    gap, wc = 0.0, np.ascontiguousarray(cw.T)
+    gap = 0.0
+    wc = np.ascontiguousarray(cw.T)
     for i in range(w.shape[0]):
         for j in range(w.shape[1]):
             responsibility = _tanimoto(pw[i, j], p_squares[i], column_squares[j])
@@ -111,7 +113,8 @@ def _blend_band(
     """Blend the cells below the diagonal, and add each to the totals of both its row and its column."""
     for row in range(len(band)):
         i, cells, similarity = start + row, band[row], dots[row]
-        own, total, square, band_square = profile_squares[i], 0.0, 0.0, 0.0
+        own = profile_squares[i]
+        total = square = band_square = 0.0
         for j in range(i):
             similarity[j] = _tanimoto(similarity[j], own, profile_squares[j])
             cells[j] += RATE * (similarity[j] - cells[j])

@@ -1,6 +1,6 @@
 """The single-sample methods by name, for studies that take the method as a parameter."""
 
-from typing import Any
+from typing import Unpack
 
 import pandas as pd
 
@@ -12,6 +12,7 @@ from ssnkit.networks.lioness import lioness
 from ssnkit.networks.panda import lioness_panda
 from ssnkit.networks.ssn import ssn
 from ssnkit.networks.sweet import sweet
+from ssnkit.parallel import RunOptions
 
 METHODS = {
     "pearson": "LIONESS (Pearson)",
@@ -33,7 +34,7 @@ def by_name(
     motif: pd.DataFrame | None = None,
     ppi: pd.DataFrame | None = None,
     out: str | None = None,
-    **run: Any,
+    **run: Unpack[RunOptions],
 ) -> SampleNetworks:
     """Build networks by a key of METHODS. `out` and `run` reach the methods that refit."""
     require_choice(method, tuple(METHODS), "method")

@@ -3,21 +3,21 @@
 from collections.abc import Hashable, Iterable
 from functools import partial
 from pathlib import Path
-from typing import Any
 
 import numpy as np
 import pandas as pd
 
-from ssnkit.checks import require_fit, usable_genes
+from ssnkit.checks import Table, require_fit, usable_genes
 from ssnkit.columns import unit
 from ssnkit.errors import InputError, examples
 from ssnkit.networks.base import SampleNetworks
 from ssnkit.networks.message_passing import normalised, pass_messages
 from ssnkit.networks.refit import Refit
 from ssnkit.notes import note
+from ssnkit.parallel import RunOptions, Workers
 
 
-def panda(genes: Any, motif: pd.DataFrame, ppi: pd.DataFrame | None = None) -> pd.DataFrame:
+def panda(genes: Table, motif: pd.DataFrame, ppi: pd.DataFrame | None = None) -> pd.DataFrame:
     """Return the cohort's network, regulators x genes.
 
     `motif` (regulator, gene, weight) and `ppi` (regulator, regulator, weight) are edge tables, read by column order.
@@ -28,22 +28,23 @@ def panda(genes: Any, motif: pd.DataFrame, ppi: pd.DataFrame | None = None) -> p
 
 
 def lioness_panda(
-    genes: Any,
+    genes: Table,
     motif: pd.DataFrame,
     ppi: pd.DataFrame | None = None,
     *,
     samples: Iterable[Hashable] | None = None,
     out: str | Path | None = None,
-    executor: Any = None,
+    executor: Workers = None,
     progress: bool = False,
 ) -> SampleNetworks:
     """Return each sample's PANDA network. Inputs are as in `panda`, and options as in `lioness`.
 
     `.strength()` gives the genes' targeting scores, and `.strength(of="regulators")` the regulators'.
     """
-    run = {"executor": executor, "progress": progress}
     cost = 10 * (_edge_table(motif, "motif").source.nunique() + 30)
-    return Refit("LIONESS, PANDA", partial(_PandaFit, motif, ppi), out, run, cost)(usable_genes(genes), samples)
+    return Refit(
+        "LIONESS, PANDA", partial(_PandaFit, motif, ppi), out, RunOptions(executor=executor, progress=progress), cost
+    )(usable_genes(genes), samples)
 
 
 class _PandaFit:
@@ -52,7 +53,8 @@ class _PandaFit:
     def __init__(self, motif: pd.DataFrame, ppi: pd.DataFrame | None, table: pd.DataFrame) -> None:
         require_fit(4 * table.shape[1] ** 2, f"PANDA on {table.shape[1]:,} genes", "Use most_variable().")
         motif = _edge_table(motif, "motif")
-        self.genes, self.regulators = table.columns, pd.Index(sorted(set(motif.source), key=str))
+        self.genes = table.columns
+        self.regulators = pd.Index(sorted(set(motif.source), key=str))
         absent = ~self.genes.isin(motif.target)
         if absent.all():
             raise InputError(
@@ -89,12 +91,8 @@ def _edge_table(table: pd.DataFrame, what: str) -> pd.DataFrame:
 
 def _matrix(edges: pd.DataFrame, rows: pd.Index, columns: pd.Index) -> np.ndarray:
     """An edge that is listed more than once takes its highest weight."""
-    weights = edges.groupby(["source", "target"], observed=True).weight.max()
-    return (
-        weights.unstack(fill_value=0)
-        .reindex(index=rows, columns=columns, fill_value=0)
-        .to_numpy(dtype=float, copy=True)
-    )
+    weights = edges.groupby(["source", "target"], observed=True).weight.max().unstack(fill_value=0)
+    return weights.reindex(index=rows, columns=columns, fill_value=0).to_numpy(dtype=float, copy=True)
 
 
 def _interactions(ppi: pd.DataFrame | None, regulators: pd.Index) -> np.ndarray:

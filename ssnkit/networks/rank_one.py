@@ -7,10 +7,10 @@ r their correlations, w = 1/√(1 + κz²) and u = z·w, the changed correlation
 """
 
 from functools import cached_property
-from typing import Any
 
 import numpy as np
-import pandas as pd
+from numpy.typing import DTypeLike
+from scipy import sparse
 
 from ssnkit.columns import pair_dots
 from ssnkit.compiled import compiled
@@ -36,9 +36,7 @@ class Side:
 
     @cached_property
     def u(self) -> np.ndarray:
-        u = self.z * self.d
-        u += self.z
-        return u
+        return self.z * self.d + self.z
 
     @cached_property
     def unsafe(self) -> np.ndarray:
@@ -48,46 +46,46 @@ class Side:
 class RankOneNetworks(SampleNetworks):
     """Networks that keep only the data, and compute the weights that are asked for."""
 
-    def __init__(
-        self,
-        samples: pd.Index,
-        layout: Layout,
-        recipe: Recipe,
-        sides: list[Side],
-        *,
-        base: float,
-        gain: np.ndarray,
-        kappa: np.ndarray,
-    ) -> None:
-        super().__init__(samples, layout, recipe)
-        if layout.n_edges == 0:
+    def __init__(self, recipe: Recipe, sides: list[Side], *, base: float, gain: np.ndarray) -> None:
+        super().__init__(recipe.tables[0].index, Layout.of(*recipe.tables), recipe)
+        if self.layout.n_edges == 0:
             raise InputError("A network needs at least 2 genes that vary.")
         self.left, self.right = sides[0], sides[-1]
-        self.base, self.gain, self.kappa = base, gain, kappa
-
-    def correlation(self, tile: Rectangle) -> np.ndarray:
-        return self.left.background[tile.rows] @ self.right.background[tile.columns].T
+        self.base, self.gain, self.kappa = base, gain, sides[0].kappa
+        self._correlations: dict[DTypeLike, np.ndarray] = {}
 
     def pair_correlation(self, a: np.ndarray, b: np.ndarray) -> np.ndarray:
         return pair_dots(self.left.background, self.right.background, a, b)
 
     def weights(self, a: np.ndarray, b: np.ndarray) -> np.ndarray:
-        left, right, r = self.left, self.right, self.pair_correlation(a, b)
-        weights = _pair_weights(r, a, b, left.d, left.u, right.d, right.u, self.base, self.gain, self.kappa)
-        return weights[:, self._chosen].T
+        return _pair_weights(
+            self.pair_correlation(a, b),
+            a,
+            b,
+            d_left=self.left.d,
+            u_left=self.left.u,
+            d_right=self.right.d,
+            u_right=self.right.u,
+            base=self.base,
+            gain=self.gain,
+            kappa=self.kappa,
+        )[:, self._chosen].T
 
-    def moments(self, tile: Tile, basis: np.ndarray, blocks: Any = None) -> tuple[np.ndarray, np.ndarray]:
-        if not self.suits_products(tile, basis, blocks):
+    def moments(
+        self, tile: Tile, basis: np.ndarray, blocks: sparse.csr_array | None = None
+    ) -> tuple[np.ndarray, np.ndarray]:
+        if not (isinstance(tile, Rectangle) and self.suits_products(tile, basis, blocks)):
             return super().moments(tile, basis, blocks)
-        assert isinstance(tile, Rectangle)
         _, sums, squares = self.product_moments(tile, basis)
         return tile.flat(sums), tile.flat(squares)
 
-    def suits_products(self, tile: Tile, basis: np.ndarray, blocks: Any) -> bool:
+    def suits_products(self, tile: Rectangle, basis: np.ndarray, blocks: sparse.csr_array | None) -> bool:
         """Matrix products cost two for each column of the basis, so wide ones are better served by the weights."""
-        if not isinstance(tile, Rectangle) or blocks is not None or basis.shape[1] > 8:
-            return False
-        return not (self.left.unsafe[tile.rows].any() or self.right.unsafe[tile.columns].any())
+        return (
+            blocks is None
+            and basis.shape[1] <= 8
+            and not (self.left.unsafe[tile.rows].any() or self.right.unsafe[tile.columns].any())
+        )
 
     def product_moments(self, tile: Rectangle, basis: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
         """Return r, basisᵀ·e and Σe² as matrices, without forming e.
@@ -101,14 +99,24 @@ class RankOneNetworks(SampleNetworks):
         d_j, u_j = self.right.d[tile.columns][:, q], self.right.u[tile.columns][:, q]
         even = bool((gain == gain[0]).all())  # then sums weighted by the gain are the first column's, rescaled
         columns = basis.T * gain if even else np.vstack([basis.T, gain]) * gain
-        dd, s = (d_i * columns[:, None]) @ d_j.T, (u_i * (columns * kappa)[:, None]) @ u_j.T
+        s = (u_i * (columns * kappa)[:, None]) @ u_j.T
         ss = ((u_i * gain * kappa) ** 2) @ (u_j * u_j).T
-        wuwu = ((u_i + d_i * u_i) * (gain * gain * kappa)) @ (u_j + d_j * u_j).T
         margins_i, margins_j = (np.vstack([columns @ d.T, (gain * gain) @ (d * d).T]) for d in (d_i, d_j))
-        r = self.correlation(tile)
-        g, scale = (0, gain[0] / basis[0, 0]) if even else (len(columns) - 1, 1.0)
+        r = self.left.background[tile.rows] @ self.right.background[tile.columns].T
         _combine(
-            r, dd, s, ss, wuwu, margins_i, margins_j, g, scale, basis.sum(axis=0), basis[0, 0], self.base, len(gain)
+            r,
+            s,
+            ss,
+            dd=(d_i * columns[:, None]) @ d_j.T,
+            wuwu=((u_i + d_i * u_i) * (gain * gain * kappa)) @ (u_j + d_j * u_j).T,
+            margins_i=margins_i,
+            margins_j=margins_j,
+            g=0 if even else len(columns) - 1,
+            scale=gain[0] / basis[0, 0] if even else 1.0,
+            totals=basis.sum(axis=0),
+            constant=basis[0, 0],
+            base=self.base,
+            n=len(gain),
         )
         return r, s[: basis.shape[1]], ss
 
@@ -116,16 +124,12 @@ class RankOneNetworks(SampleNetworks):
     def _chosen(self) -> np.ndarray | slice:
         return slice(None) if np.array_equal(self.chosen, np.arange(len(self.gain))) else self.chosen
 
-    @cached_property
-    def _whole_correlation(self) -> dict:
-        return {}
-
-    def _matrix(self, q: int, dtype: Any) -> np.ndarray:
-        kept, left, right = self._whole_correlation, self.left, self.right
-        if (r := kept.get(dtype)) is None:
+    def _matrix(self, q: int, dtype: DTypeLike) -> np.ndarray:
+        left, right = self.left, self.right
+        if (r := self._correlations.get(dtype)) is None:
             r = (left.background @ right.background.T).astype(dtype, copy=False)
             if r.size <= 2**25:
-                kept[dtype] = r
+                self._correlations[dtype] = r
         gain = self.gain[q]
         vectors = (gain * (1 + left.d[:, q]), self.base + gain * left.d[:, q], gain * self.kappa[q] * left.u[:, q])
         matrix = np.empty_like(r)
@@ -142,7 +146,7 @@ class RankOneNetworks(SampleNetworks):
         total += r_d
         total += np.multiply(own.u, self.kappa * other.u.sum(axis=0), out=r_d)
         total *= self.gain
-        total += self.base * (r_sum - self.layout.undirected)  # a loop's weight is `base`
+        total += self.base * (r_sum - 1 if self.layout.undirected else r_sum)  # a loop's weight is `base`
         return total[:, self._chosen].T
 
 
@@ -172,7 +176,9 @@ def _pair_weights(
 ) -> np.ndarray:
     weights = np.empty((len(r), len(gain)))
     for e in range(len(r)):
-        d_i, u_i, d_j, u_j, out, r_e = d_left[a[e]], u_left[a[e]], d_right[b[e]], u_right[b[e]], weights[e], r[e]
+        d_i, u_i = d_left[a[e]], u_left[a[e]]
+        d_j, u_j = d_right[b[e]], u_right[b[e]]
+        out, r_e = weights[e], r[e]
         for q in range(len(gain)):
             out[q] = base * r_e + gain[q] * (r_e * (d_i[q] * d_j[q] + d_i[q] + d_j[q]) + kappa[q] * u_i[q] * u_j[q])
     return weights
@@ -197,20 +203,24 @@ def _fill_matrix(
 @compiled()
 def _combine(
     r: np.ndarray,
-    dd: np.ndarray,
     s: np.ndarray,
     ss: np.ndarray,
+    dd: np.ndarray,
     wuwu: np.ndarray,
     margins_i: np.ndarray,
     margins_j: np.ndarray,
     g: int,
     scale: float,
     totals: np.ndarray,
-    first: float,
+    constant: float,
     base: float,
     n: int,
 ) -> None:
-    """Turn `s` into the sums and `ss` into the squares, in place. Column g times `scale` is weighted by the gain."""
+    """Turn `s` into the sums and `ss` into the squares, in place. Column g times `scale` is weighted by the gain.
+
+    `totals` are the sums of the basis's columns, and `constant` is the value of its first. Rows are named before
+    each inner loop so that it vectorises.
+    """
     for i in range(r.shape[0]):
         r_i, squares, dd_g, s_g, wuwu_i = r[i], ss[i], dd[g, i], s[g, i], wuwu[i]
         own, others = margins_i[-1, i], margins_j[-1]
@@ -221,6 +231,6 @@ def _combine(
             sums, dd_k, own, others, total = s[k, i], dd[k, i], margins_i[k, i], margins_j[k], base * totals[k]
             for j in range(len(r_i)):
                 sums[j] += r_i[j] * (dd_k[j] + own + others[j] + total)
-        sums, twice = s[0, i], 2 / first
+        sums, twice = s[0, i], 2 / constant
         for j in range(len(r_i)):
             squares[j] += base * r_i[j] * (twice * sums[j] - n * base * r_i[j])

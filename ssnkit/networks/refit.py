@@ -1,21 +1,24 @@
 """LIONESS for any network function: the network is fitted again without each sample, and the weights are stored."""
 
-from collections.abc import Callable
-from dataclasses import dataclass, field, replace
+from collections.abc import Callable, Hashable, Iterable
+from dataclasses import dataclass, replace
 from pathlib import Path
-from typing import Any
+from typing import TypeAlias
 
 import numpy as np
 import pandas as pd
+from numpy.typing import DTypeLike
 
 from ssnkit.checks import positions, require_fit, require_unique
 from ssnkit.errors import InputError
 from ssnkit.networks.base import Recipe, SampleNetworks
 from ssnkit.networks.layout import Layout
 from ssnkit.networks.store import Store, fingerprint
-from ssnkit.parallel import Runner, one_blas_thread
+from ssnkit.parallel import Runner, RunOptions, one_blas_thread
 
-Fit = Callable[[int | None], Any]
+Matrix: TypeAlias = pd.DataFrame | np.ndarray
+"""What a network function returns: a labelled matrix, or an array of genes x genes."""
+Fit = Callable[[int | None], Matrix]
 """Returns the labelled network without the sample at this position, or of all samples."""
 
 
@@ -23,10 +26,10 @@ Fit = Callable[[int | None], Any]
 class Without:
     """The `Fit` of a function of a table."""
 
-    function: Callable[[pd.DataFrame], Any]
+    function: Callable[[pd.DataFrame], Matrix]
     table: pd.DataFrame
 
-    def __call__(self, q: int | None) -> Any:
+    def __call__(self, q: int | None) -> Matrix:
         return self.function(self.table.copy() if q is None else self.table.drop(self.table.index[q]))
 
 
@@ -36,12 +39,12 @@ class Refit:
 
     method: str
     make_fit: Callable[[pd.DataFrame], Fit]
-    out: str | Path | None = None
-    run: dict = field(default_factory=dict)
+    out: str | Path | None
+    run: RunOptions
     cost_per_pair: float | None = None
     """The work of one fit, for each pair of genes; by default, that of a correlation matrix and its inverse."""
 
-    def __call__(self, table: pd.DataFrame, samples: Any = None) -> "StoredNetworks":
+    def __call__(self, table: pd.DataFrame, samples: Iterable[Hashable] | None = None) -> "StoredNetworks":
         wanted = np.arange(len(table)) if samples is None else positions(table.index, list(samples), "samples")
         require_unique(table.index[wanted], "samples")
         with one_blas_thread():
@@ -56,7 +59,8 @@ class Refit:
             for row, found in enumerate(Runner(refits, **self.run).map(_Refits.weights, wanted, "Refitting")):
                 weights[row] = found
         else:
-            weights = self._on_disk(refits, wanted, fingerprint(table, table.iloc[wanted, :0]))
+            store = Store(self.out, fingerprint(table, table.iloc[wanted, :0]), refits.whole, len(wanted))
+            weights = self._on_disk(refits, wanted, store)
         n, n_genes = table.shape
         cost = n * (1e7 + n_genes**2 * (self.cost_per_pair or (n + 100 + n_genes / 4) / 2))
         recipe = Recipe(self.method, self._adjusted, (table,), cost, replace(self, out=None, run={}))
@@ -68,11 +72,10 @@ class Refit:
     def _adjusted(self, table: pd.DataFrame) -> "StoredNetworks":
         return replace(self, out=self.out and Path(self.out, f"adjusted-{fingerprint(table)[:12]}"))(table)
 
-    def _on_disk(self, refits: "_Refits", wanted: np.ndarray, inputs: str) -> np.ndarray:
-        assert self.out is not None
-        store, runner = Store(self.out, inputs, refits.whole, len(wanted)), Runner(refits, **self.run)
+    def _on_disk(self, refits: "_Refits", wanted: np.ndarray, store: Store) -> np.ndarray:
         rows = np.concatenate([np.flatnonzero(store.done)[:1], np.flatnonzero(~store.done)])
-        for row, found in zip(rows, runner.map(_Refits.weights, wanted[rows], "Refitting"), strict=True):
+        results = Runner(refits, **self.run).map(_Refits.weights, wanted[rows], "Refitting")
+        for row, found in zip(rows, results, strict=True):
             if store.done[row]:  # two functions may agree on the whole cohort, so one refit is compared too
                 store.require_same(store.weights[row], found)
             else:
@@ -96,7 +99,7 @@ class _Refits:
         n = len(self.samples)
         return n * self.whole - (n - 1) * self._stored_cells(self._labelled(self.fit(q)), f"without {self.samples[q]}")
 
-    def _labelled(self, network: Any) -> pd.DataFrame:
+    def _labelled(self, network: Matrix) -> pd.DataFrame:
         if isinstance(network, np.ndarray) and network.shape == (len(self.features),) * 2:
             return pd.DataFrame(network, index=self.features, columns=self.features, copy=False)
         if not isinstance(network, pd.DataFrame):
@@ -125,16 +128,17 @@ class StoredNetworks(SampleNetworks):
         self.stored = stored
 
     def weights(self, a: np.ndarray, b: np.ndarray) -> np.ndarray:
-        a, b, width = a.astype(np.int64), b.astype(np.int64), len(self.layout.columns)
+        a, b = a.astype(np.int64), b.astype(np.int64)
         if self.layout.undirected:
             a, b = np.minimum(a, b), np.maximum(a, b)
             b -= a * (a + 1) // 2
-        return self.stored.reshape(-1).take(self.chosen[:, None] * self.stored.shape[1] + (a * width + b))
+        return self.stored.take(self.chosen[:, None] * self.stored.shape[1] + (a * len(self.layout.columns) + b))
 
-    def _matrix(self, q: int, dtype: Any) -> np.ndarray:
+    def _matrix(self, q: int, dtype: DTypeLike) -> np.ndarray:
         shape = len(self.layout.rows), len(self.layout.columns)
         if not self.layout.undirected:
             return self.stored[q].astype(dtype).reshape(shape)
-        matrix, upper = np.empty(shape, dtype), ~np.tri(shape[0], k=-1, dtype=bool)
+        matrix = np.empty(shape, dtype)
+        upper = ~np.tri(shape[0], k=-1, dtype=bool)
         matrix[upper] = matrix.T[upper] = self.stored[q]
         return matrix

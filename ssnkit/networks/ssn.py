@@ -3,46 +3,42 @@
 from collections.abc import Hashable
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Any
 
 import numpy as np
 import pandas as pd
 
-from ssnkit.checks import as_table, usable_genes
+from ssnkit.checks import Table, as_table, usable_genes
 from ssnkit.columns import centred, lengths, unit
 from ssnkit.errors import InputError, examples
 from ssnkit.networks.base import Recipe, SampleNetworks
-from ssnkit.networks.layout import Layout
 from ssnkit.networks.rank_one import RankOneNetworks, Side
 from ssnkit.normal import normal_scores, tie_breaks
 from ssnkit.notes import note
 
 
-def ssn(genes: Any, *, reference: Any) -> SampleNetworks:
+def ssn(genes: Table, *, reference: Table) -> SampleNetworks:
     """Return Δ = r(reference + sample) − r(reference) for each sample. `.scores()` gives z = Δ·(n − 1)/(1 − r²).
 
     z is the product of two normal variables rather than one, so no p-value is offered.
     """
-    genes, reference = as_table(genes), usable_genes(reference, "reference genes", leave_one_out=False)
-    shared = genes.columns[genes.columns.isin(reference.columns)]
+    table = as_table(genes)
+    background = usable_genes(reference, "reference genes", leave_one_out=False)
+    shared = table.columns[table.columns.isin(background.columns)]
     if shared.empty:
         raise InputError(
-            f"No gene is in the reference: {examples(genes.columns)} against {examples(reference.columns)}."
+            f"No gene is in the reference: {examples(table.columns)} against {examples(background.columns)}."
         )
-    if len(shared) < genes.shape[1]:
-        note(f"Dropped genes that the reference lacks: {examples(genes.columns.difference(shared, sort=False))}.")
-    return SSN(genes[shared], reference[shared])
+    if len(shared) < table.shape[1]:
+        note(f"Dropped genes that the reference lacks: {examples(table.columns.difference(shared, sort=False))}.")
+    return SSN(table[shared], background[shared])
 
 
 class SSN(RankOneNetworks):
     def __init__(self, genes: pd.DataFrame, reference: pd.DataFrame) -> None:
         background, n = reference.to_numpy(), len(reference)
         z = (genes.to_numpy() - background.mean(axis=0)) / lengths(centred(background))
-        kappa = np.full(len(genes), n / (n + 1))
-        layout = Layout(genes.columns, genes.columns, undirected=True)
-        recipe = Recipe("SSN", _Adjusted(reference), (genes,))
-        side = Side(z, kappa, unit(background))
-        super().__init__(genes.index, layout, recipe, [side], base=0.0, gain=np.ones(len(genes)), kappa=kappa)
+        side = Side(z, kappa=np.full(len(genes), n / (n + 1)), background=unit(background))
+        super().__init__(Recipe("SSN", _Adjusted(reference), (genes,)), [side], base=0.0, gain=np.ones(len(genes)))
 
     def scores(self, name: Hashable) -> pd.DataFrame:
         background = self.left.background
@@ -61,5 +57,6 @@ class _Adjusted:
         return normal_scores(self.reference.to_numpy(), tie_breaks(self.reference, 0))
 
     def __call__(self, genes: pd.DataFrame) -> SSN:
-        values, scores = genes.to_numpy(), self.scores[:, self.reference.columns.get_indexer(genes.columns)]
+        values = genes.to_numpy()
+        scores = self.scores[:, self.reference.columns.get_indexer(genes.columns)]
         return SSN(genes, pd.DataFrame(values.mean(axis=0) + scores * values.std(axis=0), columns=genes.columns))

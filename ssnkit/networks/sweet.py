@@ -3,21 +3,20 @@
 from collections.abc import Hashable
 from copy import copy
 from functools import cached_property, partial
-from typing import Any
 
 import numpy as np
 import pandas as pd
 
-from ssnkit.checks import as_table, positions, require_share, usable_genes
+from ssnkit.checks import Table, as_table, positions, require_share, usable_genes
 from ssnkit.columns import unit
 from ssnkit.errors import InputError, examples
 from ssnkit.networks.base import Recipe, SampleNetworks
-from ssnkit.networks.layout import Layout, Tile
+from ssnkit.networks.layout import Tile
 from ssnkit.networks.rank_one import RankOneNetworks, Side
 from ssnkit.parallel import Runner
 
 
-def sweet(genes: Any, *, balance: float = 0.1, all_genes: Any = None) -> SampleNetworks:
+def sweet(genes: Table, *, balance: float = 0.1, all_genes: Table | None = None) -> SampleNetworks:
     """Return e(q) = r + balance·N·w_q·(r with q counted twice − r) for each sample.
 
     w_q = (μ_q − min μ + 0.01)/(max μ − min μ + 0.01), where μ_q is the sample's mean correlation with the others
@@ -40,11 +39,9 @@ def sweet(genes: Any, *, balance: float = 0.1, all_genes: Any = None) -> SampleN
 class Sweet(RankOneNetworks):
     def __init__(self, genes: pd.DataFrame, sample_weights: np.ndarray, balance: float) -> None:
         n = len(genes)
-        kappa = np.full(n, n / (n + 1))
-        layout = Layout(genes.columns, genes.columns, undirected=True)
         recipe = Recipe("SWEET", partial(sweet, balance=balance), (genes,))
-        side = Side(unit(genes.to_numpy()), kappa)
-        super().__init__(genes.index, layout, recipe, [side], base=1.0, gain=balance * n * sample_weights, kappa=kappa)
+        side = Side(unit(genes.to_numpy()), kappa=np.full(n, n / (n + 1)))
+        super().__init__(recipe, [side], base=1.0, gain=balance * n * sample_weights)
 
     def scores(self, name: Hashable) -> pd.DataFrame:
         mean, spread = self._scale
@@ -54,9 +51,9 @@ class Sweet(RankOneNetworks):
     def _scale(self) -> tuple[float, float]:
         everyone = copy(self)
         everyone.samples, everyone.chosen = self.recipe.tables[0].index, np.arange(len(self.gain))
-        total, squares = sum(Runner(everyone).map(_totals, self.layout.tiles, "Scale"), np.zeros(2))
-        count = len(everyone) * self.layout.n_edges
-        return total / count, np.sqrt(squares / count - (total / count) ** 2)
+        totals = sum(Runner(everyone).map(_totals, self.layout.tiles, "Scale"), np.zeros(2))
+        mean, mean_square = totals / (len(everyone) * self.layout.n_edges)
+        return mean, np.sqrt(mean_square - mean**2)
 
 
 def _totals(nets: SampleNetworks, tile: Tile) -> np.ndarray:

@@ -66,7 +66,16 @@ def test_a_gene_that_is_silent_in_one_group_is_named_and_not_called(cohort):
 def test_matrix_products_match_explicit_weights(random_table):
     genes, rng = random_table(45, 270), np.random.default_rng(0)
     groups, age = (pd.Series(values, index=genes.index) for values in (list("abc") * 15, rng.normal(size=45)))
-    data = EdgeTest(ssnkit.lioness(genes), groups, {"covariates": age}, "rewiring", 0).data
+    data = EdgeTest(
+        ssnkit.lioness(genes),
+        groups,
+        contrast=None,
+        covariates=age,
+        blocks=None,
+        method="rewiring",
+        keep_outliers=False,
+        seed=0,
+    ).data
     for tile in data.nets.layout.tiles:
         for fast, slow in zip(
             data.moments(tile), SampleNetworks.moments(data.nets, tile, data.design.basis), strict=True

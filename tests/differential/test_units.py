@@ -10,6 +10,7 @@ from ssnkit.differential.design import make_design
 from ssnkit.differential.edges import EdgeTest
 from ssnkit.differential.units import UnitPearson
 
+REWIRING = {"covariates": None, "method": "rewiring", "keep_outliers": False, "seed": 0}
 AB = {"contrast": ("A", "B")}
 
 
@@ -50,7 +51,7 @@ def test_repeating_patients_adds_no_evidence(build, repeated):
 
 def test_permutations_move_whole_patients(repeated):
     _, genes, groups, patients = repeated
-    test = EdgeTest(ssnkit.lioness(genes), groups, {**AB, "blocks": patients}, "rewiring", 0)
+    test = EdgeTest(ssnkit.lioness(genes), groups, **AB, blocks=patients, **REWIRING)
     order = test.design.shuffle(np.random.default_rng(0))
     first = test.rewiring.data(order).nets.parts[0]
     assert list(np.diff(first.starts)) == list(patients.value_counts().sort_index().iloc[order[:22]])
@@ -74,7 +75,7 @@ def test_unmatched_samples_are_compared_with_each_other():
 def test_a_few_pairs_among_many_unmatched_samples_are_not_regressed_away():
     cohort = datasets.simulate_rewiring(sizes=(150, 30), n_genes=40, n_pairs=2, cor=0.8)
     patients = pd.Series(np.r_[:150, :30], cohort.genes.index)
-    test = EdgeTest(ssnkit.lioness(cohort.genes), cohort.samples.group, {**AB, "blocks": patients}, "rewiring", 0)
+    test = EdgeTest(ssnkit.lioness(cohort.genes), cohort.samples.group, **AB, blocks=patients, **REWIRING)
     edges = test.best(780, 0.05)
     assert list(test.rewiring.n_fitted) == [1, 1] and (edges.p_adj[:2] < 0.05).all()
     assert (edges.t[2:] ** 2).mean() == pytest.approx(1, abs=0.15)
