@@ -19,10 +19,36 @@ def sample_clusters(
     covariates: pd.DataFrame | pd.Series | None = None,
     blocks: pd.Series | None = None,
 ) -> pd.Series:
-    """Name each sample's cluster, the largest first: "cluster 1" for all, if there are no clear ones.
+    """Find clear clusters of samples, such as tissues or batches that no column names.
 
-    `covariates` are regressed out first, so only clusters that they do not explain are found. Where `blocks` name the
-    patients, a cluster needs several patients. Pass the result to an analysis as a covariate.
+    Pooled, such clusters make genes correlate. Pass the result to an analysis as a covariate.
+
+    Parameters
+    ----------
+    genes
+        Expression, samples x genes: a DataFrame, an array or AnnData.
+    mirnas
+        A second table, samples x miRNAs, to use beside the genes. Only samples in both tables are clustered.
+    covariates
+        These are regressed out first, so only clusters that they do not explain are found.
+    blocks
+        Each sample's patient. A cluster then needs several patients.
+
+    Returns
+    -------
+    Series
+        Each sample's cluster: "cluster 1" is the largest, "cluster 2" the next, and so on. If there are no clear
+        clusters, all samples are in "cluster 1".
+
+    Examples
+    --------
+    >>> import ssnkit
+    >>> from ssnkit import datasets
+    >>> cohort = datasets.simulate_rewiring(sizes=(34, 19), n_genes=30, shift=3)
+    >>> ssnkit.sample_clusters(cohort.genes).value_counts().tolist()
+    [34, 19]
+    >>> ssnkit.sample_clusters(cohort.genes, covariates=cohort.samples["group"]).nunique()
+    1
     """
     tables = [as_table(genes), *([] if mirnas is None else [as_table(mirnas, "miRNAs")])]
     samples = shared_samples(tables[0].index, tables[-1].index, ("genes", "miRNAs"))

@@ -9,7 +9,28 @@ from ssnkit.errors import InputError
 
 
 def most_variable(genes: Table, n: int) -> pd.DataFrame:
-    """Keep the n genes of highest standard deviation, highest first (all of them, if there are fewer)."""
+    """Keep the genes that vary most between samples.
+
+    Parameters
+    ----------
+    genes
+        Expression, samples x genes: a DataFrame, an array or AnnData.
+    n
+        How many genes to keep. If there are fewer, all are kept.
+
+    Returns
+    -------
+    DataFrame
+        Samples x the `n` genes of highest standard deviation, highest first.
+
+    Examples
+    --------
+    >>> import ssnkit
+    >>> from ssnkit import datasets
+    >>> cohort = datasets.simulate_rewiring(n_genes=30)
+    >>> ssnkit.most_variable(cohort.genes, 10).shape
+    (53, 10)
+    """
     if n < 1:
         raise InputError(f"The number of genes to keep must be at least 1, not {n}.")
     table = as_table(genes)
@@ -17,7 +38,29 @@ def most_variable(genes: Table, n: int) -> pd.DataFrame:
 
 
 def principal_components(table: Table, *, seed: int = 0) -> pd.DataFrame:
-    """Return each sample's first two principal components. The columns' names give their shares of the variance."""
+    """Place each sample on the first two principal components, to see which samples are alike.
+
+    Parameters
+    ----------
+    table
+        Samples x features, such as expression or `nets.random_edges()`. Features are centred, but not scaled.
+    seed
+        Seeds the randomised solver that large tables get.
+
+    Returns
+    -------
+    DataFrame
+        Samples x 2. The columns' names give their shares of the variance, as in "PC1 (13%)".
+
+    Examples
+    --------
+    >>> import ssnkit
+    >>> from ssnkit import datasets
+    >>> cohort = datasets.simulate_rewiring(n_genes=30)
+    >>> nets = ssnkit.lioness(cohort.genes)
+    >>> ssnkit.principal_components(nets.random_edges()).shape
+    (53, 2)
+    """
     from sklearn.decomposition import PCA
 
     samples = as_table(table)

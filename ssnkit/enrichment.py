@@ -22,11 +22,34 @@ def enrichment(
     min_size: int = SMALLEST_SET,
     max_size: int = LARGEST_SET,
 ) -> pd.DataFrame:
-    """Test which sets hold more of `genes` than a random draw from `universe` would.
+    """Test which gene sets hold more of the chosen genes than a random draw would, by Fisher's exact test.
 
-    Returns a row for each set with `min_size` to `max_size` members in the universe, best first: set, size, overlap,
-    odds_ratio, p_value (one-sided), p_adj (Benjamini-Hochberg over those sets) and genes (the overlap, as text).
-    The odds ratio is the conditional maximum-likelihood estimate, as in R's `fisher.test`.
+    Parameters
+    ----------
+    genes
+        The names of the chosen genes. Those outside the universe are left out.
+    universe
+        The names of all genes that could have been chosen.
+    gene_sets
+        Each set's name, and the names of its genes.
+    min_size, max_size
+        Only sets with at least `min_size` and at most `max_size` members in the universe are tested.
+
+    Returns
+    -------
+    DataFrame
+        A row for each tested set, best first: `set`; `size`, its members in the universe; `overlap`, how many of
+        them were chosen; `odds_ratio`, the conditional maximum-likelihood estimate, as in R's `fisher.test`;
+        `p_value`, one-sided; `p_adj`, by Benjamini-Hochberg over the tested sets; and `genes`, the overlap as text.
+
+    Examples
+    --------
+    >>> import ssnkit
+    >>> universe = [f"G{number}" for number in range(100)]
+    >>> sets = {"repair": universe[:10], "growth": universe[50:70]}
+    >>> best = ssnkit.enrichment(["G1", "G2", "G3", "G60"], universe, sets).iloc[0]
+    >>> print(best["set"], best["genes"], round(best["p_value"], 4))
+    repair G1, G2, G3 0.0028
     """
     from scipy import stats
 

@@ -19,7 +19,27 @@ PATH_BUDGET = 2e8
 
 
 def to_igraph(edges: pd.DataFrame) -> "igraph.Graph":
-    """Return an undirected graph: genes are vertex names, and further columns are edge attributes."""
+    """Turn a table of edges into an undirected igraph graph.
+
+    Parameters
+    ----------
+    edges
+        A table with a row for each edge, and the columns gene_a and gene_b.
+
+    Returns
+    -------
+    igraph.Graph
+        The genes are the vertices' names, and the table's further columns are edge attributes.
+
+    Examples
+    --------
+    >>> import pandas as pd
+    >>> import ssnkit
+    >>> edges = pd.DataFrame({"gene_a": ["TP53", "TP53"], "gene_b": ["MDM2", "ATM"], "weight": [0.8, 0.5]})
+    >>> graph = ssnkit.to_igraph(edges)
+    >>> graph.vs["name"], graph.es["weight"]
+    (['TP53', 'MDM2', 'ATM'], [0.8, 0.5])
+    """
     import igraph  # it loads matplotlib
 
     require_columns(edges, ENDS, "edges")
@@ -30,15 +50,59 @@ def to_igraph(edges: pd.DataFrame) -> "igraph.Graph":
 
 
 def partners(edges: pd.DataFrame, gene: Hashable) -> list:
-    """Return the genes that the edges join to this one."""
+    """List the genes that share an edge with one gene.
+
+    Parameters
+    ----------
+    edges
+        A table with a row for each edge, and the columns gene_a and gene_b.
+    gene
+        The gene's name. It may stand at either end of an edge.
+
+    Returns
+    -------
+    list
+        The gene at the other end of each of its edges; empty if it has none.
+
+    Examples
+    --------
+    >>> import pandas as pd
+    >>> import ssnkit
+    >>> edges = pd.DataFrame({"gene_a": ["TP53", "TP53"], "gene_b": ["MDM2", "ATM"], "weight": [0.8, 0.5]})
+    >>> ssnkit.partners(edges, "TP53")
+    ['MDM2', 'ATM']
+    """
     return [*edges.gene_b[edges.gene_a == gene], *edges.gene_a[edges.gene_b == gene]]
 
 
 def node_centralities(edges: pd.DataFrame, *, weight: str | None = None, seed: int = 0) -> pd.DataFrame:
-    """Return each gene's degree, eigenvector centrality (at most 1), betweenness and PageRank.
+    """Measure how central each gene is in a network.
 
-    `weight` names a column of positive strengths; paths have length 1/weight. On large networks betweenness
-    is estimated, and `.attrs["sources"]` is the number of genes from which paths were followed (else None).
+    Parameters
+    ----------
+    edges
+        A table with the columns gene_a and gene_b, and one row for each pair of genes.
+    weight
+        The name of a column of positive strengths. An edge then adds 1/weight to the length of a path. By default,
+        all edges count alike.
+    seed
+        Seeds the choice of the genes from which paths are followed in a large network.
+
+    Returns
+    -------
+    DataFrame
+        A row for each gene: `degree`, its number of edges; `eigenvector`, its eigenvector centrality (at most 1);
+        `betweenness`, the number of shortest paths through it; and `pagerank`, its PageRank. On large networks
+        betweenness is estimated, and `.attrs["sources"]` is the number of genes from which paths were followed
+        (else None).
+
+    Examples
+    --------
+    >>> import pandas as pd
+    >>> import ssnkit
+    >>> edges = pd.DataFrame({"gene_a": ["TP53", "TP53"], "gene_b": ["MDM2", "ATM"], "weight": [0.8, 0.5]})
+    >>> ssnkit.node_centralities(edges)["degree"].to_dict()
+    {'TP53': 2, 'MDM2': 1, 'ATM': 1}
     """
     graph, strengths, distances = _weighted(edges, weight)
     sources, scale = _sources(graph, weight, seed)
@@ -56,7 +120,33 @@ def node_centralities(edges: pd.DataFrame, *, weight: str | None = None, seed: i
 
 
 def edge_centralities(edges: pd.DataFrame, *, weight: str | None = None, seed: int = 0) -> pd.DataFrame:
-    """Return gene_a, gene_b and betweenness for each edge. Options and estimates are as in `node_centralities`."""
+    """Measure how many of a network's shortest paths run along each edge.
+
+    Parameters
+    ----------
+    edges
+        A table with the columns gene_a and gene_b, and one row for each pair of genes.
+    weight
+        The name of a column of positive strengths. An edge then adds 1/weight to the length of a path. By default,
+        all edges count alike.
+    seed
+        Seeds the choice of the genes from which paths are followed in a large network.
+
+    Returns
+    -------
+    DataFrame
+        A row for each edge, in the order given: `gene_a`, `gene_b` and `betweenness`, the number of shortest paths
+        along it. On large networks betweenness is estimated, and `.attrs["sources"]` is the number of genes from
+        which paths were followed (else None).
+
+    Examples
+    --------
+    >>> import pandas as pd
+    >>> import ssnkit
+    >>> edges = pd.DataFrame({"gene_a": ["TP53", "TP53"], "gene_b": ["MDM2", "ATM"], "weight": [0.8, 0.5]})
+    >>> ssnkit.edge_centralities(edges)["betweenness"].tolist()
+    [2.0, 2.0]
+    """
     graph, _, distances = _weighted(edges, weight)
     sources, scale = _sources(graph, weight, seed)
     table = edges[ENDS].assign(betweenness=scale * np.array(graph.edge_betweenness(weights=distances, sources=sources)))

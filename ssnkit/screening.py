@@ -34,10 +34,36 @@ Labels: TypeAlias = pd.DataFrame | pd.Series | None
 
 
 def outliers(genes: Table, *, groups: Labels = None, blocks: pd.Series | None = None) -> pd.Series:
-    """Return the gross outliers, worst first, each with its distance from its neighbours (1 is typical).
+    """Find the samples that lie grossly far from all others, such as failed libraries.
 
-    They are found without labels. `groups`, one or more columns of the sample table, can only spare samples: a group
-    that is unusual as a whole sets its own standard. A patient's other samples, named by `blocks`, are no neighbours.
+    They are found without labels, from the distances between samples. Where the counts are known, a library with
+    less than a twentieth of the typical depth is an outlier too. A table of fewer than 8 samples or 10 varying
+    genes has none.
+
+    Parameters
+    ----------
+    genes
+        Expression, samples x genes: a DataFrame, an array or AnnData.
+    groups
+        One or more columns of the sample table. They can only spare samples: a group that is unusual as a whole
+        sets its own standard.
+    blocks
+        Each sample's patient. A patient's other samples do not count as neighbours.
+
+    Returns
+    -------
+    Series
+        The outliers, worst first, each with its distance from its neighbours (1 is typical).
+
+    Examples
+    --------
+    >>> import ssnkit
+    >>> from ssnkit import datasets
+    >>> cohort = datasets.simulate_rewiring(n_genes=30)
+    >>> genes = cohort.genes.copy()
+    >>> genes.loc["S07"] -= 10
+    >>> ssnkit.outliers(genes).index.tolist()
+    ['S07']
     """
     return _Distances(as_table(genes), blocks).outliers(groups)
 

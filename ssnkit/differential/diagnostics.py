@@ -10,16 +10,61 @@ from ssnkit.networks.layout import LabelledPairs, Layout
 
 
 def sample_influence(nets: SampleNetworks, *, seed: int = 0) -> pd.Series:
-    """Return each sample's share of an edge's variance, averaged over random edges; 1 is an even share."""
+    """Find the samples that dominate the networks.
+
+    Parameters
+    ----------
+    nets
+        The samples' networks, such as those of `lioness`.
+    seed
+        Seeds the draw of the edges, as in `SampleNetworks.random_edges`.
+
+    Returns
+    -------
+    Series
+        Each sample's share of an edge's variance, averaged over random edges, highest first. 1 is an even share.
+
+    Examples
+    --------
+    >>> import ssnkit
+    >>> from ssnkit import datasets
+    >>> cohort = datasets.simulate_rewiring(n_genes=30)
+    >>> genes = cohort.genes.copy()
+    >>> genes.loc["S07"] += 5
+    >>> ssnkit.sample_influence(ssnkit.lioness(genes)).index[0]
+    'S07'
+    """
     shares = _shares(nets.random_edges(seed=seed).to_numpy())
     influence = pd.Series(len(nets) * shares.mean(axis=1), index=nets.samples, name="influence")
     return influence.sort_values(ascending=False, kind="stable")
 
 
 def edge_influence(nets: SampleNetworks, pairs: LabelledPairs) -> pd.DataFrame:
-    """For each edge, return the sample that holds most of its weights' variance, and that share.
+    """Check whether edges rest on one sample.
 
-    `rests_on_one_sample` says that the share is above one half.
+    Parameters
+    ----------
+    nets
+        The samples' networks, such as those of `lioness`.
+    pairs
+        The edges: a list of (gene_a, gene_b), a MultiIndex, or a table with the columns gene_a and gene_b.
+
+    Returns
+    -------
+    DataFrame
+        A row for each edge: `gene_a`, `gene_b`; `top_sample`, the sample that holds most of the variance of the
+        edge's weights; `top_share`, that share; and `rests_on_one_sample`, whether it is above one half.
+
+    Examples
+    --------
+    >>> import ssnkit
+    >>> from ssnkit import datasets
+    >>> cohort = datasets.simulate_rewiring(n_genes=30)
+    >>> genes = cohort.genes.copy()
+    >>> genes.loc["S07", ["GENE29", "GENE30"]] += 20
+    >>> table = ssnkit.edge_influence(ssnkit.lioness(genes), [("GENE29", "GENE30")])
+    >>> table[["top_sample", "rests_on_one_sample"]].to_numpy().tolist()
+    [['S07', True]]
     """
     weights = nets.edges(pairs)
     shares = _shares(weights.to_numpy())
@@ -31,7 +76,32 @@ def edge_influence(nets: SampleNetworks, pairs: LabelledPairs) -> pd.DataFrame:
 
 
 def group_correlations(genes: Table, groups: pd.Series, pairs: LabelledPairs) -> pd.DataFrame:
-    """Return each pair's Pearson correlation within each group; NaN where a gene is constant in it."""
+    """Return the Pearson correlation of chosen gene pairs within each group.
+
+    Parameters
+    ----------
+    genes
+        Expression, samples x genes: a DataFrame, an array or AnnData.
+    groups
+        Each sample's group, indexed by sample.
+    pairs
+        The gene pairs: a list of (gene_a, gene_b), a MultiIndex, or a table with the columns gene_a and gene_b.
+
+    Returns
+    -------
+    DataFrame
+        Pairs x groups, in the order of `pairs`, and with its index if it is a table. A correlation is NaN where a
+        gene is constant in the group.
+
+    Examples
+    --------
+    >>> import ssnkit
+    >>> from ssnkit import datasets
+    >>> cohort = datasets.simulate_rewiring(n_genes=30, n_pairs=1, cor=0.9)
+    >>> table = ssnkit.group_correlations(cohort.genes, cohort.samples["group"], [("GENE01", "GENE02")])
+    >>> table.iloc[0].round(1).to_dict()
+    {'A': 0.9, 'B': -0.9}
+    """
     table = as_table(genes)
     a, b = Layout.of(table).find(pairs)
     found = {level: pair_correlations(part.to_numpy(), a, b) for level, part in table.groupby(groups, observed=True)}

@@ -46,18 +46,66 @@ def differential_edges(
     executor: Workers = None,
     progress: bool = False,
 ) -> pd.DataFrame:
-    """Test every edge, and return the best first: gene_a, gene_b, effect, mean, t, p_value, p_adj.
+    """Test every edge for a difference between groups, or a trend along an outcome, and return the best.
 
-    Returns the `top` best (1,000 if neither is given), or all with p_adj < `fdr`, or with both at most `top` of those.
-    `.attrs` has `n_tested`, and `n_called` at `fdr` (else at `level`). The design is as in `moderated_t`.
+    The rewiring test refuses copies of a sample, and leaves out gross outliers. Given networks of counts or of
+    `io.log_cpm`, it matches the groups' counting noise. A continuous outcome enters it by rank, from 0 to 1.
 
-    `method="rewiring"` asks whether co-expression differs, whatever the genes' means, spreads and distributions do.
-    For Pearson networks its effect and mean are on the scale of Fisher's z; a continuous outcome enters by rank, from
-    0 to 1. `method="limma"` is the published test of the weights themselves, which also responds to expression.
+    Parameters
+    ----------
+    nets
+        The samples' networks, such as those of `lioness`.
+    outcome
+        Each sample's group, indexed by sample. A numeric outcome with no `contrast` is continuous. Samples with no
+        value are left out.
+    contrast
+        The groups to compare: `(a, b)` tests a − b, among the samples of those groups. Two groups must be named.
+        Three or more groups (by default all) give F in place of t, and the range of the groups as the effect.
+    covariates
+        What to adjust for, such as age or batch, indexed by sample.
+    blocks
+        Each sample's pair, matched set or patient. Where each patient is in one group, the means of the patients
+        are tested.
+    top
+        How many of the best edges to return: 1,000, if neither `top` nor `fdr` is given.
+    fdr
+        Return all edges with p_adj below this, or at most `top` of them if both are given.
+    level
+        The false discovery rate at which `n_called` is counted, unless `fdr` is given.
+    method
+        "rewiring" asks whether co-expression differs, whatever the genes' means, spreads and distributions do.
+        "limma" is the published test of the weights themselves, which also responds to expression.
+    keep_outliers
+        Whether the rewiring test keeps the gross `outliers`, which it otherwise leaves out.
+    seed
+        Seeds all that is random in the test, such as the breaking of ties and the thinning of counts.
+    executor, progress
+        Where the work runs (a `concurrent.futures.Executor` or a Dask client; by default, a thread on each CPU),
+        and whether to show a progress bar.
 
-    The rewiring test refuses copies of a sample, and leaves out gross `outliers` (named in `.attrs`) unless
-    `keep_outliers`. Given counts or `io.log_cpm`, it matches the groups' counting noise. Given other values, it adds
-    the column `lost_reads`, which marks the edges that fewer reads in one group could explain.
+    Returns
+    -------
+    DataFrame
+        A row for each edge, best first: `gene_a`, `gene_b`; `effect`, the difference between the groups or the
+        slope; `mean`, the mean weight; `t` (or `F`); `p_value`; and `p_adj`, by Benjamini-Hochberg over all edges.
+        In the rewiring test of Pearson networks, effect and mean are on the scale of Fisher's z. Where the counts
+        are not known, the rewiring test adds `lost_reads`, which marks the edges that fewer reads in one group
+        could explain.
+
+        `.attrs` has `n_tested`; `n_called`, among all edges; `fdr`, the rate at which they were called; `outliers`,
+        the samples left out; and the variance prior, as `prior_df` and `prior_variance`.
+
+    Examples
+    --------
+    >>> import ssnkit
+    >>> from ssnkit import datasets
+    >>> cohort = datasets.simulate_rewiring(n_genes=30, n_pairs=1, cor=0.9)
+    >>> nets = ssnkit.lioness(cohort.genes)
+    >>> edges = ssnkit.differential_edges(nets, cohort.samples["group"], contrast=("A", "B"), fdr=0.01)
+    >>> edges[["gene_a", "gene_b"]].to_numpy().tolist()
+    [['GENE01', 'GENE02']]
+    >>> edges.attrs["n_tested"]
+    435
     """
     level = require_share(level, "level") if fdr is None else require_share(fdr, "fdr")
     test = EdgeTest(

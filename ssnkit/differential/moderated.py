@@ -22,15 +22,44 @@ def moderated_t(
     covariates: pd.DataFrame | pd.Series | None = None,
     blocks: pd.Series | None = None,
 ) -> pd.DataFrame:
-    """Test each column of a table of samples x features: effect, mean, t, p_value, p_adj.
+    """Test each column of a table for a difference between groups, or a trend, by limma's moderated t.
 
-    t = effect / √(v·(d₀s₀² + d·s²)/(d₀ + d)), with s² the residual variance on d degrees of freedom,
-    v the effect's unscaled variance, and d₀, s₀² fitted to all features (in `.attrs`).
+    Each column's variance is drawn towards a variance prior that is fitted to all columns, which helps in small
+    studies: t = effect / √(v·(d₀s₀² + d·s²)/(d₀ + d)). Here s² is the residual variance on d degrees of freedom, v
+    is the effect's unscaled variance, and d₀ and s₀² are the variance prior.
 
-    `contrast=(a, b)` tests a − b, among the samples of those groups. Three or more groups (by default all)
-    give F in place of t, and the range of the groups as the effect. A numeric outcome with no contrast is
-    continuous. `covariates` are adjusted for; `blocks` name pairs, matched sets or patients. Where each patient
-    is in one group, the means of the patients are tested.
+    Parameters
+    ----------
+    table
+        Samples x features, such as expression, `nets.strength()` or `nets.edges(pairs)`.
+    outcome
+        Each sample's group, indexed by sample. A numeric outcome with no `contrast` is continuous. Samples with no
+        value are left out.
+    contrast
+        The groups to compare: `(a, b)` tests a − b, among the samples of those groups. Two groups must be named.
+        Three or more groups (by default all) give F in place of t, and the range of the groups as the effect.
+    covariates
+        What to adjust for, such as age or batch, indexed by sample.
+    blocks
+        Each sample's pair, matched set or patient. Where each patient is in one group, the means of the patients
+        are tested.
+
+    Returns
+    -------
+    DataFrame
+        A row for each feature, in the order given: `effect`, the difference between the groups or the slope;
+        `mean`, over the tested samples; `t` (or `F`); `p_value`; and `p_adj`, by Benjamini-Hochberg. `.attrs` has
+        d₀ and s₀² as `prior_df` and `prior_variance`.
+
+    Examples
+    --------
+    >>> import ssnkit
+    >>> from ssnkit import datasets
+    >>> cohort = datasets.simulate_rewiring(n_genes=30, n_pairs=1, cor=0.9)
+    >>> nets = ssnkit.lioness(cohort.genes)
+    >>> table = ssnkit.moderated_t(nets.edges(), cohort.samples["group"], contrast=("A", "B"))
+    >>> table["p_value"].idxmin()
+    ('GENE01', 'GENE02')
     """
     features = as_table(table, "features")
     design = make_design(features.index, outcome, contrast=contrast, covariates=covariates, blocks=blocks)

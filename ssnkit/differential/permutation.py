@@ -29,7 +29,33 @@ N_ERRORS = 50
 
 
 def affordable_permutations(nets: SampleNetworks, *, budget: float = WORK_BUDGET) -> int:
-    """Return how many permutations, at most 1,000, the work budget allows; 0 if they would be too few to use."""
+    """Say how many permutations of these networks a budget of work allows.
+
+    Parameters
+    ----------
+    nets
+        The samples' networks, such as those of `lioness`.
+    budget
+        The limit on permutations x edges x (samples + 100), plus the work of any refits. The default takes 30
+        seconds or so on two cores.
+
+    Returns
+    -------
+    int
+        The number of permutations, at most 1,000. It is 0 if they would be fewer than 19, which cannot give a
+        p-value of 0.05.
+
+    Examples
+    --------
+    >>> import ssnkit
+    >>> from ssnkit import datasets
+    >>> cohort = datasets.simulate_rewiring(n_genes=30)
+    >>> nets = ssnkit.lioness(cohort.genes)
+    >>> ssnkit.affordable_permutations(nets)
+    1000
+    >>> ssnkit.affordable_permutations(nets, budget=1e6)
+    0
+    """
     count = int(min(1000, budget / _work(nets)))
     return count if count >= FEWEST_PERMUTATIONS else 0
 
@@ -54,12 +80,59 @@ def permutation_test(
     executor: Workers = None,
     progress: bool = False,
 ) -> PermutationResult:
-    """Repeat `differential_edges` on permuted residuals: within pairs or matched sets, and by whole patients.
+    """Test edges, genes, gene sets and the whole network for rewiring, by permutation.
 
-    By default there are as many permutations as `affordable_permutations` allows, and at least 19.
-    The rewiring test builds the networks again for each, which for a refitted method means N refits.
-    With `n_permutations=0`, only the edges are tested. The result holds the `top` edges;
-    `level` is the FDR at which calls are counted.
+    This repeats `differential_edges` on permuted residuals: within pairs or matched sets, and by whole patients.
+    The rewiring test builds the networks again for each permutation, which for a refitted method means a refit for
+    every sample.
+
+    Parameters
+    ----------
+    nets
+        The samples' networks, such as those of `lioness`.
+    outcome
+        Each sample's group, indexed by sample. A numeric outcome with no `contrast` is continuous. Samples with no
+        value are left out.
+    contrast
+        The groups to compare: `(a, b)` tests a − b, among the samples of those groups. Two groups must be named.
+        Three or more groups (by default all) give F in place of t, and the range of the groups as the effect.
+    covariates
+        What to adjust for, such as age or batch, indexed by sample.
+    blocks
+        Each sample's pair, matched set or patient. Where each patient is in one group, the means of the patients
+        are tested.
+    n_permutations
+        By default as many as `affordable_permutations` allows, and at least 19. With 0, only the edges are tested.
+    top
+        How many of the best edges the result holds.
+    level
+        The false discovery rate at which calls are counted.
+    method
+        "rewiring" asks whether co-expression differs, whatever the genes' means, spreads and distributions do.
+        "limma" is the published test of the weights themselves, which also responds to expression.
+    keep_outliers
+        Whether the rewiring test keeps the gross `outliers`, which it otherwise leaves out.
+    seed
+        Seeds the permutations, and all that is random in the test of the edges.
+    executor, progress
+        Where the work runs (a `concurrent.futures.Executor` or a Dask client; by default, a thread on each CPU),
+        and whether to show a progress bar.
+
+    Returns
+    -------
+    PermutationResult
+        `.edges` and `.genes` are tables, best first; `.gene_sets(sets)` tests gene sets; and `.p_network` is the
+        p-value for any rewiring at all.
+
+    Examples
+    --------
+    >>> import ssnkit
+    >>> from ssnkit import datasets
+    >>> cohort = datasets.simulate_rewiring(sizes=(40, 40), n_genes=30, n_pairs=0, hub_size=8)
+    >>> nets = ssnkit.lioness(cohort.genes)
+    >>> result = ssnkit.permutation_test(nets, cohort.samples["group"], contrast=("A", "B"), n_permutations=39)
+    >>> result.genes.index[0], result.p_network
+    ('GENE01', 0.025)
     """
     count = max(FEWEST_PERMUTATIONS, affordable_permutations(nets)) if n_permutations is None else n_permutations
     if count < 0:

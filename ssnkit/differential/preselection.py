@@ -22,7 +22,31 @@ MIN_DIFFERENCE = 0.5
 
 
 def correlation_difference(genes: Table, groups: pd.Series, *, contrast: Sequence[Hashable]) -> pd.Series:
-    """Return r in the first group less r in the second, by (gene_a, gene_b)."""
+    """Return how much the Pearson correlation of every gene pair differs between two groups.
+
+    Parameters
+    ----------
+    genes
+        Expression, samples x genes: a DataFrame, an array or AnnData.
+    groups
+        Each sample's group, indexed by sample.
+    contrast
+        The two groups to compare. `(a, b)` gives a − b.
+
+    Returns
+    -------
+    Series
+        r in the first group less r in the second, indexed by (gene_a, gene_b). Genes that are constant within
+        either group are dropped.
+
+    Examples
+    --------
+    >>> import ssnkit
+    >>> from ssnkit import datasets
+    >>> cohort = datasets.simulate_rewiring(n_genes=30, n_pairs=1, cor=0.9)
+    >>> ssnkit.correlation_difference(cohort.genes, cohort.samples["group"], contrast=("A", "B")).idxmax()
+    ('GENE01', 'GENE02')
+    """
     table = as_table(genes)
     design = make_design(table.index, groups, contrast=contrast)
     if len(design.levels) != 2:
@@ -41,9 +65,37 @@ def correlation_difference(genes: Table, groups: pd.Series, *, contrast: Sequenc
 def preselected_edges(
     nets: SampleNetworks, groups: pd.Series, *, contrast: Sequence[Hashable], min_difference: float = MIN_DIFFERENCE
 ) -> pd.DataFrame:
-    """Follow Kuijjer et al. (2019): the moderated t of the edges with |Δr| > `min_difference`, best first.
+    """Test only the edges whose correlation differs most between two groups, as Kuijjer et al. (2019) do.
 
-    The labels choose the edges and then test them, so p_adj is not a false discovery rate: see `shuffled_calls`.
+    The chosen edges' weights get a `moderated_t`. The labels choose the edges and then test them, so p_adj is not a
+    false discovery rate: see `shuffled_calls`.
+
+    Parameters
+    ----------
+    nets
+        The samples' networks, of all genes with all genes.
+    groups
+        Each sample's group, indexed by sample.
+    contrast
+        The two groups to compare. `(a, b)` gives a − b.
+    min_difference
+        An edge is tested if its correlation differs between the groups by more than this: |Δr| > `min_difference`.
+
+    Returns
+    -------
+    DataFrame
+        A row for each chosen edge, best first: `gene_a`, `gene_b`; `difference`, its Δr; and `effect`, `mean`, `t`,
+        `p_value` and `p_adj`, as from `moderated_t`.
+
+    Examples
+    --------
+    >>> import ssnkit
+    >>> from ssnkit import datasets
+    >>> cohort = datasets.simulate_rewiring(n_genes=30, n_pairs=1, cor=0.9)
+    >>> nets = ssnkit.lioness(cohort.genes)
+    >>> edges = ssnkit.preselected_edges(nets, cohort.samples["group"], contrast=("A", "B"))
+    >>> edges.loc[0, ["gene_a", "gene_b"]].tolist()
+    ['GENE01', 'GENE02']
     """
     if not nets.layout.undirected or nets.layout.listed is not None:
         raise InputError("Pre-selection by correlation needs networks of all genes with all genes.")
@@ -67,7 +119,43 @@ def shuffled_calls(
     seed: int = 0,
     **run: Unpack[RunOptions],
 ) -> np.ndarray:
-    """Return how many edges `preselected_edges` calls at `fdr` in each shuffle of the labels."""
+    """Count the edges that `preselected_edges` calls when the labels are shuffled, and so mean nothing.
+
+    Parameters
+    ----------
+    nets
+        The samples' networks, of all genes with all genes.
+    groups
+        Each sample's group, indexed by sample.
+    contrast
+        The two groups to compare. `(a, b)` gives a − b.
+    min_difference
+        An edge is tested if its correlation differs between the groups by more than this: |Δr| > `min_difference`.
+    fdr
+        An edge is called if its p_adj is below this.
+    n_shuffles
+        How many times to shuffle the labels.
+    seed
+        Seeds the shuffles.
+    executor, progress
+        Where the work runs (a `concurrent.futures.Executor` or a Dask client; by default, a thread on each CPU),
+        and whether to show a progress bar.
+
+    Returns
+    -------
+    ndarray
+        The number of calls in each shuffle. All of them are false.
+
+    Examples
+    --------
+    >>> import ssnkit
+    >>> from ssnkit import datasets
+    >>> cohort = datasets.simulate_rewiring(n_genes=30)
+    >>> nets = ssnkit.lioness(cohort.genes)
+    >>> calls = ssnkit.shuffled_calls(nets, cohort.samples["group"], contrast=("A", "B"), n_shuffles=5)
+    >>> len(calls), bool(calls.mean() > 10)
+    (5, True)
+    """
     groups = groups.loc[make_design(nets.samples, groups, contrast=contrast).samples]
     rng = np.random.default_rng(seed)
     shuffles = [groups.iloc[rng.permutation(len(groups))].set_axis(groups.index) for _ in range(n_shuffles)]

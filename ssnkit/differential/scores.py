@@ -15,16 +15,35 @@ from ssnkit.normal import rank_scores
 
 @dataclass(frozen=True, repr=False)
 class PermutationResult:
-    """The observed labels count as one of the permutations, and come first."""
+    """What `permutation_test` found for edges, genes, gene sets and the whole network.
+
+    The observed labels count as one of the permutations, and come first.
+
+    Attributes
+    ----------
+    edges
+        The table of `differential_edges`, with two more columns. `p_family` (by max-t) controls the chance of even
+        one false edge, and `fdr_permutation` is the false discovery rate that the permutations give.
+    genes
+        Each gene's rewiring, best first: `score`, the mean t² (or F) of its edges; `z`, how far that lies above its
+        permuted scores; `p_value`; `p_adj`, by Benjamini-Hochberg; and `p_family`, which controls the chance of
+        even one false gene.
+    p_network
+        The p-value for any rewiring in the network as a whole; NaN without permutations.
+    n_permutations
+        The number of permutations, without the observed labels.
+    gene_scores
+        Permutations x genes: the mean t² (or F) of a gene's edges.
+    network_scores
+        For each permutation, the mean t² (or F) of all edges.
+    draw_errors
+        A function that returns draws x genes: errors that the observed scores might have.
+    """
 
     edges: pd.DataFrame
-    """As from `differential_edges`, with `p_family` (by max-t) and `fdr_permutation`."""
     gene_scores: pd.DataFrame
-    """Permutations x genes: the mean t² (or F) of a gene's edges."""
     network_scores: np.ndarray
-    """For each permutation, the mean t² of all edges."""
     draw_errors: Callable[[], np.ndarray]
-    """Returns draws x genes: errors that the observed scores might have."""
 
     @classmethod
     def untested(cls, edges: pd.DataFrame) -> "PermutationResult":
@@ -50,10 +69,36 @@ class PermutationResult:
     def gene_sets(
         self, sets: Mapping[str, Collection], *, min_size: int = SMALLEST_SET, max_size: int = LARGEST_SET
     ) -> pd.DataFrame:
-        """Gene sets that are more rewired than other genes, best first. A set's score is the mean of its genes'.
+        """Find the gene sets that are more rewired than other genes.
 
-        `p_rewired` asks whether the set is rewired at all, which every set is once the groups really differ.
-        `p_enriched` asks whether its genes rank above the others, given how they correlate. p_value is the larger.
+        A set must pass two tests. `p_rewired` asks whether it is rewired at all, which every set is once the groups
+        really differ. `p_enriched` asks whether its genes rank above the others, given how they correlate.
+
+        Parameters
+        ----------
+        sets
+            Each set's name, and the names of its genes.
+        min_size, max_size
+            Only sets with at least `min_size` and at most `max_size` members in the networks are tested.
+
+        Returns
+        -------
+        DataFrame
+            A row for each tested set, best first: `size`, its members in the networks; `score`, the mean of its
+            genes' scores; `z`, how far that lies above its permuted scores; `p_value`, the larger of `p_rewired`
+            and `p_enriched`; `p_adj`, by Benjamini-Hochberg; `p_family`, which controls the chance of even one
+            false set; and `p_rewired` and `p_enriched` themselves.
+
+        Examples
+        --------
+        >>> import ssnkit
+        >>> from ssnkit import datasets
+        >>> cohort = datasets.simulate_rewiring(sizes=(40, 40), n_genes=30, n_pairs=0, hub_size=8)
+        >>> nets = ssnkit.lioness(cohort.genes)
+        >>> result = ssnkit.permutation_test(nets, cohort.samples["group"], contrast=("A", "B"), n_permutations=39)
+        >>> names = cohort.genes.columns
+        >>> result.gene_sets({"other": names[20:], "hub": names[:9]}).index.tolist()
+        ['hub', 'other']
         """
         known = {gene: i for i, gene in enumerate(self.gene_scores.columns)}
         members = {name: sorted({known[gene] for gene in genes if gene in known}) for name, genes in sets.items()}

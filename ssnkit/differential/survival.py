@@ -20,11 +20,42 @@ def cox(
     covariates: pd.DataFrame | pd.Series | None = None,
     top: int = 20,
 ) -> pd.DataFrame:
-    """Test each column by Cox (Efron's ties); return the `top` best: hazard_ratio, low, high, z, p_value, p_adj.
+    """Test each column of a table against survival, by a Cox model with Efron's treatment of ties.
 
-    `features` is samples x anything, such as `nets.strength()`; `survival` has `time` and `event` (1 or 0).
-    Weights have long tails, so each column enters as normal scores, and the ratio is per standard deviation.
-    z and p are the score test's, which serves all columns at once; `.attrs` has `n_tested`, and `n_called` at FDR 0.05.
+    Weights have long tails, so each column enters as normal scores, and its hazard ratio is per standard deviation.
+    The model needs at least 20 events, and 10 for each coefficient.
+
+    Parameters
+    ----------
+    features
+        Samples x anything, such as `nets.strength()`.
+    survival
+        A table indexed by sample, with the columns `time` and `event` (1 for an event, 0 if censored). Samples that
+        lack either are left out.
+    covariates
+        What to adjust for, such as age or batch, indexed by sample.
+    top
+        How many of the best features to return.
+
+    Returns
+    -------
+    DataFrame
+        A row for each of those features, best first: `hazard_ratio`; `low` and `high`, its 95% confidence limits;
+        `z` and `p_value`, from the score test, which serves all columns at once; and `p_adj`, by Benjamini-Hochberg
+        over all columns. `.attrs` has `n_events`, `n_tested`, and `n_called` at FDR 0.05.
+
+    Examples
+    --------
+    >>> import ssnkit
+    >>> from ssnkit import datasets
+    >>> cohort = datasets.simulate_rewiring(n_genes=30)
+    >>> nets = ssnkit.lioness(cohort.genes)
+    >>> survival = cohort.samples.rename(columns={"OS_MONTHS": "time", "OS_STATUS": "event"})
+    >>> table = ssnkit.cox(nets.strength(), survival, top=3)
+    >>> table.columns.tolist()
+    ['hazard_ratio', 'low', 'high', 'z', 'p_value', 'p_adj']
+    >>> len(table), table.attrs["n_tested"]
+    (3, 30)
     """
     survival = _known_survival(survival)
     table = as_table(features, "features")

@@ -37,7 +37,22 @@ class Recipe:
 
 
 class SampleNetworks(ABC):
-    """One weighted network for each sample. Weights are computed when they are asked for."""
+    """One weighted network for each sample, as made by `lioness`, `lioness_panda`, `ssn`, `sweet` or `bonobo`.
+
+    Weights are computed when they are asked for. `len(nets)` is the number of samples.
+
+    Attributes
+    ----------
+    samples
+        The names of the samples that have a network.
+    layout
+        Which edges the networks have: the names of their `rows` and `columns`, whether they are `undirected`, and
+        `n_edges`.
+    recipe
+        How the networks were made: the `method`, and the `tables` that it was given.
+    chosen
+        Where `samples` stand among those for which networks were first made.
+    """
 
     def __init__(self, samples: pd.Index, layout: Layout, recipe: Recipe) -> None:
         self.samples, self.layout, self.recipe = samples, layout, recipe
@@ -54,7 +69,27 @@ class SampleNetworks(ABC):
         return f"SampleNetworks ({self.recipe.method}): {len(self):,} samples, {nodes}, {layout.n_edges:,} edges each"
 
     def select(self, samples: Iterable[Hashable]) -> Self:
-        """Keep some samples' networks. The background that they were computed against stays as it was."""
+        """Keep the networks of some samples. The background that they were computed against stays as it was.
+
+        Parameters
+        ----------
+        samples
+            The names of the samples to keep, each once.
+
+        Returns
+        -------
+        SampleNetworks
+            Those samples' networks, in the order given.
+
+        Examples
+        --------
+        >>> import ssnkit
+        >>> from ssnkit import datasets
+        >>> cohort = datasets.simulate_rewiring(n_genes=30)
+        >>> nets = ssnkit.lioness(cohort.genes)
+        >>> nets.select(["S03", "S01"]).samples.tolist()
+        ['S03', 'S01']
+        """
         found = positions(self.samples, list(samples), "samples")
         selected = copy(self)
         selected.samples, selected.chosen = self.samples[found], self.chosen[found]
@@ -62,18 +97,86 @@ class SampleNetworks(ABC):
         return selected
 
     def sample(self, name: Hashable) -> pd.DataFrame:
-        """Return one sample's network as a labelled matrix."""
+        """Return one sample's network as a labelled matrix.
+
+        Parameters
+        ----------
+        name
+            The sample's name.
+
+        Returns
+        -------
+        DataFrame
+            The edge weights: genes x genes or, in a bipartite network, regulators x genes.
+
+        Examples
+        --------
+        >>> import ssnkit
+        >>> from ssnkit import datasets
+        >>> cohort = datasets.simulate_rewiring(n_genes=30)
+        >>> nets = ssnkit.lioness(cohort.genes)
+        >>> nets.sample("S01").shape
+        (30, 30)
+        """
         return self._labelled(self.chosen[positions(self.samples, [name], "sample")[0]], np.float64)
 
     def items(
         self, *, dtype: DTypeLike = np.float64, **run: Unpack[RunOptions]
     ) -> Iterator[tuple[Hashable, pd.DataFrame]]:
-        """Yield each sample's name and matrix, holding only a few matrices at a time."""
+        """Go through the samples' networks in turn, holding only a few matrices at a time.
+
+        Parameters
+        ----------
+        dtype
+            The type of the weights. `np.float32` halves the memory that a matrix takes.
+        executor, progress
+            Where the work runs (a `concurrent.futures.Executor` or a Dask client; by default, a thread on each
+            CPU), and whether to show a progress bar.
+
+        Yields
+        ------
+        name, matrix
+            A sample's name, and its network as from `sample`.
+
+        Examples
+        --------
+        >>> import ssnkit
+        >>> from ssnkit import datasets
+        >>> cohort = datasets.simulate_rewiring(n_genes=30)
+        >>> nets = ssnkit.lioness(cohort.genes)
+        >>> for name, matrix in nets.select(["S01", "S02"]).items():
+        ...     print(name, matrix.shape)
+        S01 (30, 30)
+        S02 (30, 30)
+        """
         matrices = Runner(self, **run).map(partial(SampleNetworks._labelled, dtype=dtype), self.chosen, "Networks")
         return zip(self.samples, matrices, strict=True)
 
     def edges(self, pairs: LabelledPairs | None = None) -> pd.DataFrame:
-        """Return samples x edges, for the given (gene_a, gene_b) pairs or for all edges."""
+        """Return every sample's weights for some edges, or for all.
+
+        Parameters
+        ----------
+        pairs
+            The edges: a list of (gene_a, gene_b), a MultiIndex, or a table with the columns gene_a and gene_b. By
+            default all edges, unless they would not fit in memory.
+
+        Returns
+        -------
+        DataFrame
+            Samples x edges. The columns are labelled by (gene_a, gene_b).
+
+        Examples
+        --------
+        >>> import ssnkit
+        >>> from ssnkit import datasets
+        >>> cohort = datasets.simulate_rewiring(n_genes=30)
+        >>> nets = ssnkit.lioness(cohort.genes)
+        >>> nets.edges([("GENE01", "GENE02")]).shape
+        (53, 1)
+        >>> nets.edges().shape
+        (53, 435)
+        """
         found = None if pairs is None else self.layout.find(pairs)
         count = self.layout.n_edges if found is None else len(found[0])
         require_fit(
@@ -91,14 +194,55 @@ class SampleNetworks(ABC):
         return pd.DataFrame(weights, index=self.samples, columns=self.layout.labels(a, b), copy=False)
 
     def random_edges(self, n: int = 20_000, *, seed: int = 0) -> pd.DataFrame:
-        """Return samples x edges for up to n edges drawn at random: enough for a PCA of any network."""
+        """Return every sample's weights for edges drawn at random. The default is enough for a PCA of any network.
+
+        Parameters
+        ----------
+        n
+            How many edges to draw. If there are fewer, all are returned.
+        seed
+            Seeds the draw.
+
+        Returns
+        -------
+        DataFrame
+            Samples x edges, as from `edges`.
+
+        Examples
+        --------
+        >>> import ssnkit
+        >>> from ssnkit import datasets
+        >>> cohort = datasets.simulate_rewiring(n_genes=30)
+        >>> nets = ssnkit.lioness(cohort.genes)
+        >>> nets.random_edges(100).shape
+        (53, 100)
+        """
         return self.edges(self.layout.labels(*self.layout.some(n, seed)))
 
     def strength(self, *, of: str = "genes") -> pd.DataFrame:
-        """Return samples x genes: the sum of each gene's edge weights, loops left out.
+        """Sum each gene's edge weights in each sample, leaving out loops.
 
-        In a bipartite network these are the targeting scores of the columns; `of="regulators"` gives the rows'.
-        A regulator's edge to its own gene is no loop, and counts.
+        In a bipartite network these sums are the targeting scores. A regulator's edge to its own gene is no loop,
+        and counts.
+
+        Parameters
+        ----------
+        of
+            In a bipartite network, "genes" gives the scores of the columns, and "regulators" those of the rows.
+
+        Returns
+        -------
+        DataFrame
+            Samples x genes, or samples x regulators.
+
+        Examples
+        --------
+        >>> import ssnkit
+        >>> from ssnkit import datasets
+        >>> cohort = datasets.simulate_rewiring(n_genes=30)
+        >>> nets = ssnkit.lioness(cohort.genes)
+        >>> nets.strength().shape
+        (53, 30)
         """
         require_choice(of, ("genes", "regulators"), "of")
         by_row = of == "regulators"
@@ -106,7 +250,28 @@ class SampleNetworks(ABC):
         return pd.DataFrame(self._strength(by_row), index=self.samples, columns=labels)
 
     def scores(self, name: Hashable) -> pd.DataFrame:
-        """Return the z-scores that the method's authors define for one sample's edges."""
+        """Return the z-scores that the method's authors define for one sample's edges.
+
+        `ssn`, `sweet` and `bonobo` each say what theirs are. The other methods have none, and raise `InputError`.
+
+        Parameters
+        ----------
+        name
+            The sample's name.
+
+        Returns
+        -------
+        DataFrame
+            The z-scores, genes x genes.
+
+        Examples
+        --------
+        >>> import ssnkit
+        >>> from ssnkit import datasets
+        >>> cohort = datasets.simulate_rewiring(n_genes=30)
+        >>> ssnkit.sweet(cohort.genes).scores("S01").shape
+        (30, 30)
+        """
         raise InputError(f"{self.recipe.method} defines no edge scores; SSN, SWEET and BONOBO do.")
 
     @abstractmethod

@@ -18,12 +18,32 @@ TWICE = 1.0
 
 
 def bonobo(genes: Table, *, delta: float | None = None) -> SampleNetworks:
-    """Return the correlations of δ·ddᵀ + (1 − δ)·S for each sample.
+    """Estimate each sample's correlations by updating the other samples' covariance with its own values (BONOBO).
 
-    d is the sample less the cohort's mean, and S the covariance without it. Unless given,
-    δ = 1/(3 + 2·mean(√S_ii)/var(S_ii)). Where that is below about 1/N, as for scaled genes, a sample would count for
-    less than the others in its own network, and δ is set so that it counts twice.
-    `.scores()` gives each posterior covariance over its standard deviation.
+    A sample's weights are the correlations of δ·ddᵀ + (1 − δ)·S, where d is the sample less the cohort's mean, and
+    S the covariance without it. `.scores()` gives each posterior covariance over its standard deviation.
+
+    Parameters
+    ----------
+    genes
+        Expression, samples x genes: a DataFrame, an array or AnnData.
+    delta
+        The sample's own share δ, between 0 and 1/3. Unless given, δ = 1/(3 + 2·mean(√S_ii)/var(S_ii)). Where that
+        is below about 1/N for N samples, as for scaled genes, a sample would count for less than the others in its
+        own network, and δ is set so that it counts twice.
+
+    Returns
+    -------
+    SampleNetworks
+        One network for each sample.
+
+    Examples
+    --------
+    >>> import ssnkit
+    >>> from ssnkit import datasets
+    >>> cohort = datasets.simulate_rewiring(n_genes=30)
+    >>> ssnkit.bonobo(cohort.genes)
+    SampleNetworks (BONOBO): 53 samples, 30 genes, 435 edges each
     """
     if delta is not None and not 0 < delta < 1 / 3:
         raise InputError(f"delta must lie between 0 and 1/3, not {delta}.")

@@ -26,13 +26,46 @@ def lioness(
     executor: Workers = None,
     progress: bool = False,
 ) -> SampleNetworks:
-    """Return each sample's network: e(q) = N·f(all) − (N − 1)·f(all but q).
+    """Estimate each sample's network from what leaving the sample out does to the cohort's (LIONESS).
 
-    `network` is f: "pearson" (in closed form, for any number of genes), "spearman", "partial" (partial correlation
-    with Ledoit-Wolf shrinkage), or a function from a table of samples x genes to a labelled matrix, square or not.
-    With a second table, `regulators`, the Pearson networks are bipartite: regulators x genes.
-    `samples` limits which networks are made, never the background. All but Pearson refit in parallel, into memory
-    or into the folder `out`, from which an interrupted run resumes.
+    With N samples and a network function f, sample q has the weights e(q) = N·f(all) − (N − 1)·f(all but q).
+    Pearson networks have a closed form, for any number of genes. All others are fitted again without each sample,
+    in parallel. Genes that are constant, or vary in one sample only, are dropped.
+
+    Parameters
+    ----------
+    genes
+        Expression, samples x genes: a DataFrame, an array or AnnData.
+    network
+        The function f: "pearson", "spearman", "partial" (partial correlation with Ledoit-Wolf shrinkage), or your
+        own function from a table of samples x genes to a labelled matrix, square or not.
+    regulators
+        A second table, samples x regulators, for Pearson networks only. They are then bipartite: regulators x
+        genes.
+    samples
+        The samples whose networks are made; by default, all. The background is always the whole cohort.
+    out
+        A folder for refitted networks, from which an interrupted run resumes. By default they are kept in memory.
+        Pearson networks take none.
+    executor, progress
+        Where the work runs (a `concurrent.futures.Executor` or a Dask client; by default, a thread on each CPU),
+        and whether to show a progress bar.
+
+    Returns
+    -------
+    SampleNetworks
+        One network for each sample.
+
+    Examples
+    --------
+    >>> import ssnkit
+    >>> from ssnkit import datasets
+    >>> cohort = datasets.simulate_rewiring(n_genes=30)
+    >>> nets = ssnkit.lioness(cohort.genes)
+    >>> nets
+    SampleNetworks (LIONESS, Pearson): 53 samples, 30 genes, 435 edges each
+    >>> nets.sample("S01").shape
+    (30, 30)
     """
     if network != "pearson" and regulators is not None:
         raise InputError("regulators= needs network='pearson'. Otherwise join the tables, and pass a function.")

@@ -18,11 +18,34 @@ from ssnkit.parallel import RunOptions, Workers
 
 
 def panda(genes: Table, motif: pd.DataFrame, ppi: pd.DataFrame | None = None) -> pd.DataFrame:
-    """Return the cohort's network, regulators x genes.
+    """Estimate the cohort's regulatory network from motifs, protein interactions and co-expression (PANDA).
 
-    `motif` (regulator, gene, weight) and `ppi` (regulator, regulator, weight) are edge tables, read by column order.
-    The genes are the expression table's, and the regulators the motif table's. A gene with no motif has prior
-    weights of 0, so its edges rest on co-expression; edges to other genes or regulators are ignored.
+    Parameters
+    ----------
+    genes
+        Expression, samples x genes: a DataFrame, an array or AnnData. The network has these genes.
+    motif
+        The motif prior, an edge table read by column order: regulator, gene, weight. The network has these
+        regulators. A gene with no motif has prior weights of 0, so its edges rest on co-expression. Edges to other
+        genes are ignored.
+    ppi
+        Interactions between the regulators, an edge table read by column order: regulator, regulator, weight. Edges
+        to other regulators are ignored. By default, there are no interactions.
+
+    Returns
+    -------
+    DataFrame
+        The edge weights, regulators x genes. A higher weight means more support for the regulation.
+
+    Examples
+    --------
+    >>> import pandas as pd
+    >>> import ssnkit
+    >>> from ssnkit import datasets
+    >>> cohort = datasets.simulate_rewiring(n_genes=30)
+    >>> motif = pd.DataFrame({"regulator": ["TF1", "TF2", "TF3"] * 10, "gene": cohort.genes.columns, "weight": 1})
+    >>> ssnkit.panda(cohort.genes, motif).shape
+    (3, 30)
     """
     return _PandaFit(motif, ppi, usable_genes(genes, leave_one_out=False))(None)
 
@@ -37,9 +60,43 @@ def lioness_panda(
     executor: Workers = None,
     progress: bool = False,
 ) -> SampleNetworks:
-    """Return each sample's PANDA network. Inputs are as in `panda`, and options as in `lioness`.
+    """Estimate each sample's regulatory network, by `lioness` with `panda` as the network function.
 
-    `.strength()` gives the genes' targeting scores, and `.strength(of="regulators")` the regulators'.
+    Parameters
+    ----------
+    genes
+        Expression, samples x genes: a DataFrame, an array or AnnData. The network has these genes.
+    motif
+        The motif prior, an edge table read by column order: regulator, gene, weight. The network has these
+        regulators. A gene with no motif has prior weights of 0, so its edges rest on co-expression. Edges to other
+        genes are ignored.
+    ppi
+        Interactions between the regulators, an edge table read by column order: regulator, regulator, weight. Edges
+        to other regulators are ignored. By default, there are no interactions.
+    samples
+        The samples whose networks are made; by default, all. The background is always the whole cohort.
+    out
+        A folder for the networks, from which an interrupted run resumes. By default they are kept in memory.
+    executor, progress
+        Where the work runs (a `concurrent.futures.Executor` or a Dask client; by default, a thread on each CPU),
+        and whether to show a progress bar.
+
+    Returns
+    -------
+    SampleNetworks
+        One network of regulators x genes for each sample. `.strength()` gives the genes' targeting scores, and
+        `.strength(of="regulators")` the regulators'.
+
+    Examples
+    --------
+    >>> import pandas as pd
+    >>> import ssnkit
+    >>> from ssnkit import datasets
+    >>> cohort = datasets.simulate_rewiring(n_genes=30)
+    >>> motif = pd.DataFrame({"regulator": ["TF1", "TF2", "TF3"] * 10, "gene": cohort.genes.columns, "weight": 1})
+    >>> nets = ssnkit.lioness_panda(cohort.genes, motif, samples=["S01", "S02"])
+    >>> nets.strength(of="regulators").shape
+    (2, 3)
     """
     cost = 10 * (_edge_table(motif, "motif").source.nunique() + 30)
     return Refit(

@@ -17,9 +17,32 @@ from ssnkit.notes import note
 
 
 def ssn(genes: Table, *, reference: Table) -> SampleNetworks:
-    """Return Δ = r(reference + sample) − r(reference) for each sample. `.scores()` gives z = Δ·(n − 1)/(1 − r²).
+    """Measure what adding each sample does to the correlations of a reference cohort (SSN).
 
-    z is the product of two normal variables rather than one, so no p-value is offered.
+    A sample's weights are Δ = r(reference + sample) − r(reference). With n reference samples, `.scores()` gives z =
+    Δ·(n − 1)/(1 − r²). z is the product of two normal variables rather than one, so no p-value is offered.
+
+    Parameters
+    ----------
+    genes
+        Expression, samples x genes: a DataFrame, an array or AnnData.
+    reference
+        Expression of the reference cohort, such as healthy tissue, samples x genes. Genes that it lacks, or that
+        are constant in it, are dropped.
+
+    Returns
+    -------
+    SampleNetworks
+        One network for each sample of `genes`.
+
+    Examples
+    --------
+    >>> import ssnkit
+    >>> from ssnkit import datasets
+    >>> cohort = datasets.simulate_rewiring(n_genes=30)
+    >>> healthy = cohort.samples["group"] == "A"
+    >>> ssnkit.ssn(cohort.genes[~healthy], reference=cohort.genes[healthy])
+    SampleNetworks (SSN): 19 samples, 30 genes, 435 edges each
     """
     table = as_table(genes)
     background = usable_genes(reference, "reference genes", leave_one_out=False)

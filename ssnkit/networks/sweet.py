@@ -17,11 +17,34 @@ from ssnkit.parallel import Runner
 
 
 def sweet(genes: Table, *, balance: float = 0.1, all_genes: Table | None = None) -> SampleNetworks:
-    """Return e(q) = r + balance·N·w_q·(r with q counted twice − r) for each sample.
+    """Estimate each sample's network from what counting the sample twice does to the cohort's correlations (SWEET).
 
-    w_q = (μ_q − min μ + 0.01)/(max μ − min μ + 0.01), where μ_q is the sample's mean correlation with the others
-    over all genes given. If `genes` are a selection, pass the whole table as `all_genes`: the authors use them all.
-    `.scores()` standardises the weights by one mean and SD over all edges and samples.
+    With N samples and their correlations r, sample q has the weights e(q) = r + balance·N·w_q·(r with q counted
+    twice − r). Here w_q = (μ_q − min μ + 0.01)/(max μ − min μ + 0.01), where μ_q is the sample's mean correlation
+    with the others over all genes given. `.scores()` standardises the weights by one mean and SD over all edges and
+    samples.
+
+    Parameters
+    ----------
+    genes
+        Expression, samples x genes: a DataFrame, an array or AnnData.
+    balance
+        How far a sample's network moves from the cohort's: above 0, and at most 1.
+    all_genes
+        The whole table, if `genes` are a selection from it. The authors use all genes for μ.
+
+    Returns
+    -------
+    SampleNetworks
+        One network for each sample.
+
+    Examples
+    --------
+    >>> import ssnkit
+    >>> from ssnkit import datasets
+    >>> cohort = datasets.simulate_rewiring(n_genes=30)
+    >>> ssnkit.sweet(ssnkit.most_variable(cohort.genes, 10), all_genes=cohort.genes)
+    SampleNetworks (SWEET): 53 samples, 10 genes, 45 edges each
     """
     usable = usable_genes(genes, leave_one_out=False)
     table = as_table(genes if all_genes is None else all_genes)
