@@ -59,7 +59,7 @@ def differential_edges(
         Each sample's group, indexed by sample. A numeric outcome with no `contrast` is continuous. Samples with no
         value are left out.
     contrast
-        The groups to compare: `(a, b)` tests a − b, among the samples of those groups. Two groups must be named.
+        The groups to compare: `(a, b)` tests a − b, among the samples of those groups. Two groups need a contrast.
         Three or more groups (by default all) give F in place of t, and the range of the groups as the effect.
     covariates
         What to adjust for, such as age or batch, indexed by sample.
@@ -160,10 +160,11 @@ class EdgeTest:
         self.pilot = nets.layout.some(PILOT_EDGES, seed)
         with one_blas_thread():
             self.rewiring = Rewiring(nets.recipe, self.design, seed) if rewiring else None
-            if self.rewiring is None:
-                self.data = EdgeData(by_unit(nets.select(self.design.samples), self.design.units), self.design)
-            else:
-                self.data = self.rewiring.data()
+            self.data = (
+                self.rewiring.data()
+                if self.rewiring
+                else EdgeData(by_unit(nets.select(self.design.samples), self.design.units), self.design)
+            )
             self.runner = Runner(self.data, **run)
             if self.rewiring is None:
                 self.model = limma_model(self.data, self.pilot, self.runner)

@@ -94,7 +94,7 @@ def permutation_test(
         Each sample's group, indexed by sample. A numeric outcome with no `contrast` is continuous. Samples with no
         value are left out.
     contrast
-        The groups to compare: `(a, b)` tests a − b, among the samples of those groups. Two groups must be named.
+        The groups to compare: `(a, b)` tests a − b, among the samples of those groups. Two groups need a contrast.
         Three or more groups (by default all) give F in place of t, and the range of the groups as the effect.
     covariates
         What to adjust for, such as age or batch, indexed by sample.
