@@ -1,30 +1,54 @@
 """Clear clusters of samples, such as tissues or batches that no column names. Pooled, they make genes correlate."""
 
-from typing import Any
-
 import numpy as np
 import pandas as pd
 
-from ssnkit.checks import as_table, shared_samples
+from ssnkit.checks import Table, as_table, shared_samples
 from ssnkit.columns import as_names, lengths, some_features, unit
 from ssnkit.covariates import annotation, covariate_terms, orthonormal, regress_out
 
-FEWEST_SAMPLES, SMALLEST_CLUSTER, FEWEST_FEATURES = 12, 3, 10
+FEWEST_PATIENTS, SMALLEST_CLUSTER, FEWEST_FEATURES = 12, 3, 10
 LEAST_GAP, LEAST_SHARE = 4.5, 0.1
 """Two clusters are clear if they lie so many of their own SDs apart, and explain this share of all variance."""
 
 
 def sample_clusters(
-    genes: Any,
-    mirnas: Any = None,
+    genes: Table,
+    mirnas: Table | None = None,
     *,
     covariates: pd.DataFrame | pd.Series | None = None,
     blocks: pd.Series | None = None,
 ) -> pd.Series:
-    """Name each sample's cluster, the largest first: "cluster 1" for all, if there are no clear ones.
+    """Find clear clusters of samples, such as tissues or batches that no column names.
 
-    `covariates` are regressed out first, so only clusters that they do not explain are found. Where `blocks` name the
-    patients, a cluster needs several patients. Pass the result to an analysis as a covariate.
+    Pooled, such clusters make genes correlate. Pass the result to an analysis as a covariate.
+
+    Parameters
+    ----------
+    genes
+        Expression, samples x genes: a DataFrame, an array or AnnData.
+    mirnas
+        A second table, samples x miRNAs, to use beside the genes. Only samples in both tables are clustered.
+    covariates
+        These are regressed out first, so only clusters that they do not explain are found.
+    blocks
+        Each sample's patient. A cluster then needs several patients.
+
+    Returns
+    -------
+    Series
+        Each sample's cluster: "cluster 1" is the largest, "cluster 2" the next, and so on. If there are no clear
+        clusters, all samples are in "cluster 1".
+
+    Examples
+    --------
+    >>> import ssnkit
+    >>> from ssnkit import datasets
+    >>> cohort = datasets.simulate_rewiring(sizes=(34, 19), n_genes=30, shift=3)
+    >>> ssnkit.sample_clusters(cohort.genes).value_counts().tolist()
+    [34, 19]
+    >>> ssnkit.sample_clusters(cohort.genes, covariates=cohort.samples["group"]).nunique()
+    1
     """
     tables = [as_table(genes), *([] if mirnas is None else [as_table(mirnas, "miRNAs")])]
     samples = shared_samples(tables[0].index, tables[-1].index, ("genes", "miRNAs"))
@@ -49,7 +73,7 @@ def _clearest_split(values: np.ndarray, n_patients: int) -> np.ndarray | None:
     from sklearn.utils.extmath import randomized_svd
 
     values = values[:, np.ptp(values, axis=0) > 0]
-    if n_patients < FEWEST_SAMPLES or values.shape[1] < FEWEST_FEATURES:
+    if n_patients < FEWEST_PATIENTS or values.shape[1] < FEWEST_FEATURES:
         return None
     values = unit(values)
     # More components than this would let any cloud be cut cleanly.
@@ -72,11 +96,12 @@ def _refined(components: np.ndarray, side: np.ndarray) -> tuple[float, np.ndarra
 
 
 def _best_cut(position: np.ndarray) -> np.ndarray:
-    ordered, n = np.sort(position), len(position)
+    ordered = np.sort(position)
+    n = len(position)
     below = np.arange(SMALLEST_CLUSTER, n - SMALLEST_CLUSTER + 1)
     between = np.cumsum(ordered - ordered.mean())[below - 1] ** 2 / (below * (n - below))
     return position > ordered[below[between.argmax()] - 1]
 
 
 def _explained(values: np.ndarray, side: np.ndarray) -> float:
-    return float(lengths(values.T @ unit(side[:, None] * 1.0))[0] ** 2 / values.shape[1])
+    return float(lengths(values.T @ unit(side[:, None].astype(float)))[0] ** 2 / values.shape[1])

@@ -10,20 +10,46 @@ from ssnkit.errors import InputError, examples
 from ssnkit.fdr import benjamini_hochberg
 from ssnkit.notes import note
 
+SMALLEST_SET, LARGEST_SET = 5, 500
+"""By default, only gene sets of these sizes are tested."""
+
 
 def enrichment(
     genes: Iterable[str],
     universe: Iterable[str],
     gene_sets: Mapping[str, Iterable[str]],
     *,
-    min_size: int = 5,
-    max_size: int = 500,
+    min_size: int = SMALLEST_SET,
+    max_size: int = LARGEST_SET,
 ) -> pd.DataFrame:
-    """Test which sets hold more of `genes` than a random draw from `universe` would.
+    """Test which gene sets hold more of the chosen genes than a random draw would, by Fisher's exact test.
 
-    Returns a row for each set with `min_size` to `max_size` members in the universe, best first: set, size, overlap,
-    odds_ratio, p_value (one-sided), p_adj (Benjamini-Hochberg over those sets) and genes (the overlap, as text).
-    The odds ratio is the conditional maximum-likelihood estimate, as in R's `fisher.test`.
+    Parameters
+    ----------
+    genes
+        The names of the chosen genes. Those outside the universe are left out.
+    universe
+        The names of all genes that could have been chosen.
+    gene_sets
+        Each set's name, and the names of its genes.
+    min_size, max_size
+        Only sets with at least `min_size` and at most `max_size` members in the universe are tested.
+
+    Returns
+    -------
+    DataFrame
+        A row for each tested set, best first: `set`; `size`, its members in the universe; `overlap`, how many of
+        them were chosen; `odds_ratio`, the conditional maximum-likelihood estimate, as in R's `fisher.test`;
+        `p_value`, one-sided; `p_adj`, by Benjamini-Hochberg over the tested sets; and `genes`, the overlap as text.
+
+    Examples
+    --------
+    >>> import ssnkit
+    >>> universe = [f"G{number}" for number in range(100)]
+    >>> sets = {"repair": universe[:10], "growth": universe[50:70]}
+    >>> best = ssnkit.enrichment(["G1", "G2", "G3", "G60"], universe, sets).iloc[0]
+    >>> print(best["set"], best["genes"], round(best["p_value"], 4))
+    repair G1, G2, G3 0.0028
     """
     from scipy import stats
 
@@ -41,27 +67,26 @@ def enrichment(
         note(f"The gene sets ({listed}) share no name with the universe ({_some(known)}), so none was tested.")
     members = {name: found for name, found in members.items() if max(min_size, 1) <= len(found) <= max_size}
     hits = [sorted(map(str, found & chosen)) for found in members.values()]
-
-    size, a = np.array([len(found) for found in members.values()], int), np.array([len(hit) for hit in hits], int)
+    sizes = np.array([len(found) for found in members.values()], int)
+    overlaps = np.array([len(hit) for hit in hits], int)
 
     @cache  # many sets share one table
     def odds_ratio(overlap: int, size: int) -> float:
         rest = len(chosen) - overlap
         return stats.contingency.odds_ratio([[overlap, rest], [size - overlap, len(known) - size - rest]]).statistic
 
-    p_value = stats.hypergeom.sf(a - 1, len(known), size, len(chosen)).clip(0, 1)
-    table = pd.DataFrame(
+    p_value = stats.hypergeom.sf(overlaps - 1, len(known), sizes, len(chosen)).clip(0, 1)
+    return pd.DataFrame(
         {
             "set": list(members),
-            "size": size,
-            "overlap": a,
-            "odds_ratio": np.array(list(map(odds_ratio, a, size)), float),
+            "size": sizes,
+            "overlap": overlaps,
+            "odds_ratio": np.array(list(map(odds_ratio, overlaps, sizes)), float),
             "p_value": p_value,
             "p_adj": benjamini_hochberg(p_value),
             "genes": [", ".join(hit) for hit in hits],
         }
-    )
-    return table.sort_values(["p_value", "set"], ignore_index=True)
+    ).sort_values(["p_value", "set"], ignore_index=True)
 
 
 def _some(names: Iterable[str]) -> str:

@@ -1,7 +1,8 @@
 """The test of all edges. It runs tile by tile and keeps only the best."""
 
 from collections.abc import Hashable, Sequence
-from typing import Any
+from functools import partial
+from typing import Unpack
 
 import numpy as np
 import pandas as pd
@@ -18,12 +19,15 @@ from ssnkit.differential.rewiring import Rewiring
 from ssnkit.differential.tails import with_permuted_tails
 from ssnkit.differential.units import by_unit
 from ssnkit.errors import InputError
-from ssnkit.fdr import adjusted_from_ranks
+from ssnkit.fdr import FDR_LEVEL, adjusted_from_ranks
 from ssnkit.networks.base import SampleNetworks
 from ssnkit.networks.layout import Tile
 from ssnkit.notes import quietly
-from ssnkit.parallel import Runner, one_blas_thread
-from ssnkit.screening import note_left_out, screen
+from ssnkit.parallel import Runner, RunOptions, Workers, one_blas_thread
+from ssnkit.screening import Labels, note_left_out, screen
+
+DEFAULT_METHOD = "rewiring"
+TOP_EDGES = 1000
 
 
 def differential_edges(
@@ -35,32 +39,89 @@ def differential_edges(
     blocks: pd.Series | None = None,
     top: int | None = None,
     fdr: float | None = None,
-    level: float = 0.05,
-    method: str = "rewiring",
+    level: float = FDR_LEVEL,
+    method: str = DEFAULT_METHOD,
     keep_outliers: bool = False,
     seed: int = 0,
-    executor: Any = None,
+    executor: Workers = None,
     progress: bool = False,
 ) -> pd.DataFrame:
-    """Test every edge, and return the best first: gene_a, gene_b, effect, mean, t, p_value, p_adj.
+    """Test every edge for a difference between groups, or a trend along an outcome, and return the best.
 
-    Returns the `top` best (1,000 if neither is given), or all with p_adj < `fdr`, or with both at most `top` of those.
-    `.attrs` has `n_tested`, and `n_called` at `fdr` (else at `level`). The design is as in `moderated_t`.
+    The rewiring test refuses copies of a sample, and leaves out gross outliers. Given networks of counts or of
+    `io.log_cpm`, it matches the groups' counting noise. A continuous outcome enters it by rank, from 0 to 1.
 
-    `method="rewiring"` asks whether co-expression differs, whatever the genes' means, spreads and distributions do.
-    For Pearson networks its effect and mean are on the scale of Fisher's z; a continuous outcome enters by rank, from
-    0 to 1. `method="limma"` is the published test of the weights themselves, which also responds to expression.
+    Parameters
+    ----------
+    nets
+        The samples' networks, such as those of `lioness`.
+    outcome
+        Each sample's group, indexed by sample. A numeric outcome with no `contrast` is continuous. Samples with no
+        value are left out.
+    contrast
+        The groups to compare: `(a, b)` tests a − b, among the samples of those groups. Two groups need a contrast.
+        Three or more groups (by default all) give F in place of t, and the range of the groups as the effect.
+    covariates
+        What to adjust for, such as age or batch, indexed by sample.
+    blocks
+        Each sample's pair, matched set or patient. Where each patient is in one group, the means of the patients
+        are tested.
+    top
+        How many of the best edges to return: 1,000, if neither `top` nor `fdr` is given.
+    fdr
+        Return all edges with p_adj below this, or at most `top` of them if both are given.
+    level
+        The false discovery rate at which `n_called` is counted, unless `fdr` is given.
+    method
+        "rewiring" asks whether co-expression differs, whatever the genes' means, spreads and distributions do.
+        "limma" is the published test of the weights themselves, which also responds to expression.
+    keep_outliers
+        Whether the rewiring test keeps the gross `outliers`, which it otherwise leaves out.
+    seed
+        Seeds all that is random in the test, such as the breaking of ties and the thinning of counts.
+    executor, progress
+        Where the work runs (a `concurrent.futures.Executor` or a Dask client; by default, a thread on each CPU),
+        and whether to show a progress bar.
 
-    The rewiring test refuses copies of a sample, and leaves out gross `outliers` (named in `.attrs`) unless
-    `keep_outliers`. Given counts or `io.log_cpm`, it matches the groups' counting noise. Given other values, it adds
-    the column `lost_reads`, which marks the edges that fewer reads in one group could explain.
+    Returns
+    -------
+    DataFrame
+        A row for each edge, best first: `gene_a`, `gene_b`; `effect`, the difference between the groups or the
+        slope; `mean`, the mean weight; `t` (or `F`); `p_value`; and `p_adj`, by Benjamini-Hochberg over all edges.
+        In the rewiring test of Pearson networks, effect and mean are on the scale of Fisher's z. Where the counts
+        are not known, the rewiring test adds `lost_reads`, which marks the edges that fewer reads in one group
+        could explain.
+
+        `.attrs` has `n_tested`; `n_called`, among all edges; `fdr`, the rate at which they were called; `outliers`,
+        the samples left out; and the variance prior, as `prior_df` and `prior_variance`.
+
+    Examples
+    --------
+    >>> import ssnkit
+    >>> from ssnkit import datasets
+    >>> cohort = datasets.simulate_rewiring(n_genes=30, n_pairs=1, cor=0.9)
+    >>> nets = ssnkit.lioness(cohort.genes)
+    >>> edges = ssnkit.differential_edges(nets, cohort.samples["group"], contrast=("A", "B"), fdr=0.01)
+    >>> edges[["gene_a", "gene_b"]].to_numpy().tolist()
+    [['GENE01', 'GENE02']]
+    >>> edges.attrs["n_tested"]
+    435
     """
-    if fdr is not None:
-        require_share(fdr, "fdr")
-    design = {"contrast": contrast, "covariates": covariates, "blocks": blocks}
-    test = EdgeTest(nets, outcome, design, method, seed, keep_outliers, executor=executor, progress=progress)
+    level = require_share(level, "level") if fdr is None else require_share(fdr, "fdr")
+    test = EdgeTest(
+        nets,
+        outcome,
+        contrast=contrast,
+        covariates=covariates,
+        blocks=blocks,
+        method=method,
+        keep_outliers=keep_outliers,
+        seed=seed,
+        executor=executor,
+        progress=progress,
+    )
     if fdr is None:
-        return test.best(1000 if top is None else top, require_share(level, "level"))
+        return test.best(TOP_EDGES if top is None else top, level)
     table = test.best(10_000 if top is None else top, fdr)
     if top is None and table.attrs["n_called"] > len(table):
         table = test.best(table.attrs["n_called"] + int(test.counts.max()), fdr)  # the count may be short by a bin
@@ -74,31 +135,36 @@ class EdgeTest:
         self,
         nets: SampleNetworks,
         outcome: pd.Series,
-        design: dict,
+        *,
+        contrast: Sequence[Hashable] | None,
+        covariates: pd.DataFrame | pd.Series | None,
+        blocks: pd.Series | None,
         method: str,
+        keep_outliers: bool,
         seed: int,
-        keep_outliers: bool = False,
-        **run: Any,
+        **run: Unpack[RunOptions],
     ) -> None:
         require_choice(method, ("rewiring", "limma"), "method")
         if not isinstance(nets, SampleNetworks):
             raise InputError(
                 "Edges are tested on SampleNetworks, such as lioness(genes). For a table, use moderated_t."
             )
-        self.design = make_design(nets.samples, outcome, ranked=method == "rewiring", **design)
-        self.outliers = nets.samples[:0]
-        if method == "rewiring":
-            self.outliers = _screened(nets, self.design, design, keep_outliers)
+        rewiring = method == "rewiring"
+        design_of = partial(make_design, contrast=contrast, covariates=covariates, blocks=blocks, ranked=rewiring)
+        self.design = design_of(nets.samples, outcome)
+        self.outliers = (
+            _screened(nets, self.design, covariates, blocks, keep_outliers) if rewiring else nets.samples[:0]
+        )
         if len(self.outliers):
-            rest = self.design.samples.drop(self.outliers)
-            self.design = quietly(make_design, rest, outcome, ranked=True, **design)
+            self.design = quietly(design_of, self.design.samples.drop(self.outliers), outcome)
         self.pilot = nets.layout.some(PILOT_EDGES, seed)
         with one_blas_thread():
-            self.rewiring = Rewiring(nets.recipe, self.design, seed) if method == "rewiring" else None
-            if self.rewiring:
-                self.data = self.rewiring.data()
-            else:
-                self.data = EdgeData(by_unit(nets.select(self.design.samples), self.design.units), self.design)
+            self.rewiring = Rewiring(nets.recipe, self.design, seed) if rewiring else None
+            self.data = (
+                self.rewiring.data()
+                if self.rewiring
+                else EdgeData(by_unit(nets.select(self.design.samples), self.design.units), self.design)
+            )
             self.runner = Runner(self.data, **run)
             if self.rewiring is None:
                 self.model = limma_model(self.data, self.pilot, self.runner)
@@ -125,30 +191,40 @@ class EdgeTest:
         adjusted = adjusted_from_ranks(p_values, ranks, layout.n_edges)
         table["p_adj"] = adjusted[:top]
         if self.rewiring and not self.rewiring.counts_known:
-            tables, strata = self.rewiring.recipe.tables, self.rewiring.strata
-            table["lost_reads"] = lost_reads(table, tables, self.design.samples, strata)
-        called = int(ranks[adjusted < level].max(initial=0))
-        table.attrs = {"n_tested": layout.n_edges, "n_called": called, "fdr": level, **moderated.attrs}
-        table.attrs["outliers"] = self.outliers.tolist()
+            table["lost_reads"] = lost_reads(
+                table, self.rewiring.recipe.tables, self.design.samples, self.rewiring.strata
+            )
+        table.attrs = {
+            "n_tested": layout.n_edges,
+            "n_called": int(ranks[adjusted < level].max(initial=0)),
+            "fdr": level,
+            **moderated.attrs,
+            "outliers": self.outliers.tolist(),
+        }
         return table
 
     def _scan(self, top: int) -> tuple[np.ndarray, np.ndarray]:
         """Return the best edges as rows (F, a, b, sums…), and the histogram of all."""
         tiles = self.data.nets.layout.tiles
-        counts, kept, floor = np.zeros(histogram.BINS, dtype=np.int64), [], 0.0
-        blocks = ((tile, self.model, top, floor) for tile in tiles)  # lazy, so later tiles see the raised floor
-        for best, bins in self.runner.map(_test_tile, blocks, "Testing edges", total=len(tiles)):
+        counts = np.zeros(histogram.BINS, dtype=np.int64)
+        kept = []
+        floor = 0.0
+        chunks = ((tile, self.model, top, floor) for tile in tiles)  # lazy, so later tiles see the raised floor
+        for best, bins in self.runner.map(_test_tile, chunks, "Testing edges", total=len(tiles)):
             histogram.add_counts(counts, bins)
             kept.append(best)
             if sum(part.shape[1] for part in kept) > 2 * top:
-                kept = [_best_columns(np.hstack(kept), top)]
+                rows = np.hstack(kept)
+                kept = [rows[:, _best_places(rows[0], top)]]
                 floor = kept[0][0].min()
         rows = np.hstack(kept)
         return rows[:, np.lexsort((rows[2], rows[1], -rows[0]))[:top]], counts
 
 
-def _screened(nets: SampleNetworks, design: Design, options: dict, keep: bool) -> pd.Index:
-    samples, covariates, blocks = design.samples, options.get("covariates"), options.get("blocks")
+def _screened(
+    nets: SampleNetworks, design: Design, covariates: Labels, blocks: pd.Series | None, keep: bool
+) -> pd.Index:
+    samples = design.samples
     groups = pd.DataFrame(covariates).reindex(samples).assign(**{"(group)": design.strata[design.units].astype(str)})
     if blocks is not None:
         blocks = annotation(blocks, samples, "blocks").iloc[:, 0]
@@ -159,17 +235,13 @@ def _screened(nets: SampleNetworks, design: Design, options: dict, keep: bool) -
     return found
 
 
-def _test_tile(data: EdgeData, block: tuple[Tile, EdgeModel, int, float]) -> tuple[np.ndarray, np.ndarray]:
-    tile, model, top, floor = block
+def _test_tile(data: EdgeData, chunk: tuple[Tile, EdgeModel, int, float]) -> tuple[np.ndarray, np.ndarray]:
+    tile, model, top, floor = chunk
     sums, squares = data.moments(tile)
     f = model.statistic(sums, squares)
     chosen = np.flatnonzero(f >= floor)
     chosen = chosen[_best_places(f[chosen], top)]
     return np.vstack([f[chosen], *tile.pairs(chosen), sums[:, chosen]]), histogram.bins_of(f)
-
-
-def _best_columns(rows: np.ndarray, top: int) -> np.ndarray:
-    return rows[:, _best_places(rows[0], top)]
 
 
 def _best_places(f: np.ndarray, top: int) -> np.ndarray | slice:

@@ -2,45 +2,73 @@
 
 from collections.abc import Callable, Hashable, Sequence
 from dataclasses import dataclass
-from typing import Any
 
 import numpy as np
 import pandas as pd
 from scipy import special
 
-from ssnkit.checks import as_table
+from ssnkit.checks import Table, as_table
 from ssnkit.differential.design import Design, make_design, unit_means
-from ssnkit.differential.variance_prior import Prior, fit_prior, floored, log_moments
+from ssnkit.differential.variance_prior import VariancePrior, fit_variance_prior, floored, log_moments
 from ssnkit.fdr import benjamini_hochberg
 from ssnkit.networks.base import table_moments
 
 
 def moderated_t(
-    table: Any,
+    table: Table,
     outcome: pd.Series,
     *,
     contrast: Sequence[Hashable] | None = None,
     covariates: pd.DataFrame | pd.Series | None = None,
     blocks: pd.Series | None = None,
 ) -> pd.DataFrame:
-    """Test each column of a table of samples x features: effect, mean, t, p_value, p_adj.
+    """Test each column of a table for a difference between groups, or a trend, by limma's moderated t.
 
-    t = effect / √(v·(d₀s₀² + d·s²)/(d₀ + d)), with s² the residual variance on d degrees of freedom,
-    v the effect's unscaled variance, and d₀, s₀² fitted to all features (in `.attrs`).
+    Each column's variance is drawn towards a variance prior that is fitted to all columns, which helps in small
+    studies: t = effect / √(v·(d₀s₀² + d·s²)/(d₀ + d)). Here s² is the residual variance on d degrees of freedom, v
+    is the effect's unscaled variance, and d₀ and s₀² are the variance prior.
 
-    `contrast=(a, b)` tests a − b, among the samples of those groups. Three or more groups (by default all)
-    give F in place of t, and the range of the groups as the effect. A numeric outcome with no contrast is
-    continuous. `covariates` are adjusted for; `blocks` name pairs, matched sets or patients. Where each patient
-    is in one group, the means of the patients are tested.
+    Parameters
+    ----------
+    table
+        Samples x features, such as expression, `nets.strength()` or `nets.edges(pairs)`.
+    outcome
+        Each sample's group, indexed by sample. A numeric outcome with no `contrast` is continuous. Samples with no
+        value are left out.
+    contrast
+        The groups to compare: `(a, b)` tests a − b, among the samples of those groups. Two groups need a contrast.
+        Three or more groups (by default all) give F in place of t, and the range of the groups as the effect.
+    covariates
+        What to adjust for, such as age or batch, indexed by sample.
+    blocks
+        Each sample's pair, matched set or patient. Where each patient is in one group, the means of the patients
+        are tested.
+
+    Returns
+    -------
+    DataFrame
+        A row for each feature, in the order given: `effect`, the difference between the groups or the slope;
+        `mean`, over the tested samples; `t` (or `F`); `p_value`; and `p_adj`, by Benjamini-Hochberg. `.attrs` has
+        d₀ and s₀² as `prior_df` and `prior_variance`.
+
+    Examples
+    --------
+    >>> import ssnkit
+    >>> from ssnkit import datasets
+    >>> cohort = datasets.simulate_rewiring(n_genes=30, n_pairs=1, cor=0.9)
+    >>> nets = ssnkit.lioness(cohort.genes)
+    >>> table = ssnkit.moderated_t(nets.edges(), cohort.samples["group"], contrast=("A", "B"))
+    >>> table["p_value"].idxmin()
+    ('GENE01', 'GENE02')
     """
-    table = as_table(table, "features")
-    design = make_design(table.index, outcome, contrast=contrast, covariates=covariates, blocks=blocks)
-    values = unit_means(design.units) @ table.to_numpy()[table.index.get_indexer(design.samples)]
+    features = as_table(table, "features")
+    design = make_design(features.index, outcome, contrast=contrast, covariates=covariates, blocks=blocks)
+    values = unit_means(design.units) @ features.to_numpy()[features.index.get_indexer(design.samples)]
     mean = values.mean(axis=0)
     sums, squares = table_moments(values - mean, design.basis, design.blocks)
     variances = residual_variances(sums, squares, design)
-    model = Moderated.like_limma(design, fit_prior(log_moments(floored(variances)), design.df), len(variances))
-    result = model.table(sums, model.statistic(sums, squares)).assign(mean=mean).set_axis(table.columns)
+    model = Moderated.fit(design, log_moments(floored(variances)), design.df)
+    result = model.table(sums, model.statistic(sums, squares)).assign(mean=mean).set_axis(features.columns)
     result["p_adj"] = benjamini_hochberg(result.p_value.to_numpy())
     result.attrs = model.attrs
     return result
@@ -52,31 +80,33 @@ def residual_variances(sums: np.ndarray, squares: np.ndarray, design: Design) ->
 
 @dataclass(frozen=True)
 class Moderated:
-    """A design with its fitted prior."""
+    """A design with its fitted variance prior."""
 
     design: Design
-    prior: Prior
+    variance_prior: VariancePrior
     variance_df: float
-    """What a feature's own variance is worth, beside the prior."""
+    """What a feature's own variance is worth, beside the variance prior."""
     df: float
     """The degrees of freedom of t."""
     tails: tuple[Callable[[np.ndarray], np.ndarray], ...] = ()
     """Maps from nominal p-values to ones found by permutation; the largest counts."""
 
     @classmethod
-    def like_limma(cls, design: Design, prior: Prior, n_features: int) -> "Moderated":
-        return cls(design, prior, design.df, min(design.df + prior.df, design.df * n_features))
+    def fit(cls, design: Design, moments: np.ndarray, variance_df: float) -> "Moderated":
+        """Fit the variance prior to the `log_moments` of all features, which start with their number."""
+        variance_prior = fit_variance_prior(moments, variance_df)
+        return cls(design, variance_prior, variance_df, min(variance_df + variance_prior.df, variance_df * moments[0]))
 
     @property
     def attrs(self) -> dict:
-        return {"prior_df": float(self.prior.df), "prior_variance": float(self.prior.variance)}
+        return {"prior_df": float(self.variance_prior.df), "prior_variance": float(self.variance_prior.variance)}
 
     def statistic(self, sums: np.ndarray, squares: np.ndarray, whiten: np.ndarray | None = None) -> np.ndarray:
         """Return F, which is t² when one column is tested. `whiten` corrects for samples of unequal variance."""
         tested = sums[-self.design.n_tested :]
         if whiten is not None:
             tested = np.einsum("jk,ke->je", whiten, tested)
-        variances = self.prior.shrink(residual_variances(sums, squares, self.design), self.variance_df)
+        variances = self.variance_prior.shrink(residual_variances(sums, squares, self.design), self.variance_df)
         return np.einsum("ke,ke->e", tested, tested) / (len(tested) * variances + 1e-300)
 
     def p_values(self, f: np.ndarray) -> np.ndarray:

@@ -8,22 +8,42 @@ import numpy as np
 import pandas as pd
 from scipy import special
 
-from ssnkit.fdr import benjamini_hochberg
+from ssnkit.enrichment import LARGEST_SET, SMALLEST_SET
+from ssnkit.fdr import FDR_LEVEL, benjamini_hochberg
 from ssnkit.normal import rank_scores
 
 
 @dataclass(frozen=True, repr=False)
 class PermutationResult:
-    """The observed labels count as one of the permutations, and come first."""
+    """What `permutation_test` found for edges, genes, gene sets and the whole network.
+
+    The observed labels count as one of the permutations, and come first.
+
+    Attributes
+    ----------
+    edges
+        The table of `differential_edges`, with two more columns. `p_family` (by max-t) controls the chance of even
+        one false edge, and `fdr_permutation` is the false discovery rate that the permutations give.
+    genes
+        Each gene's rewiring, best first: `score`, the mean t² (or F) of its edges; `z`, how far that lies above its
+        permuted scores; `p_value`; `p_adj`, by Benjamini-Hochberg; and `p_family`, which controls the chance of
+        even one false gene.
+    p_network
+        The p-value for any rewiring in the network as a whole; NaN without permutations.
+    n_permutations
+        The number of permutations, without the observed labels.
+    gene_scores
+        Permutations x genes: the mean t² (or F) of a gene's edges.
+    network_scores
+        For each permutation, the mean t² (or F) of all edges.
+    draw_errors
+        A function that returns draws x genes: errors that the observed scores might have.
+    """
 
     edges: pd.DataFrame
-    """As from `differential_edges`, with `p_family` (by max-t) and `fdr_permutation`."""
     gene_scores: pd.DataFrame
-    """Permutations x genes: the mean t² (or F) of a gene's edges."""
     network_scores: np.ndarray
-    """For each permutation, the mean t² of all edges."""
     draw_errors: Callable[[], np.ndarray]
-    """Returns draws x genes: errors that the observed scores might have."""
 
     @classmethod
     def untested(cls, edges: pd.DataFrame) -> "PermutationResult":
@@ -46,11 +66,39 @@ class PermutationResult:
         """Each gene's rewiring, best first: score, z, p_value, p_adj, p_family."""
         return _score_table(self.gene_scores).sort_values("z", ascending=False, kind="stable").rename_axis("gene")
 
-    def gene_sets(self, sets: Mapping[str, Collection], *, min_size: int = 5, max_size: int = 500) -> pd.DataFrame:
-        """Gene sets that are more rewired than other genes, best first. A set's score is the mean of its genes'.
+    def gene_sets(
+        self, sets: Mapping[str, Collection], *, min_size: int = SMALLEST_SET, max_size: int = LARGEST_SET
+    ) -> pd.DataFrame:
+        """Find the gene sets that are more rewired than other genes.
 
-        `p_rewired` asks whether the set is rewired at all, which every set is once the groups really differ.
-        `p_enriched` asks whether its genes rank above the others, given how they correlate. p_value is the larger.
+        A set must pass two tests. `p_rewired` asks whether it is rewired at all, which every set is once the groups
+        really differ. `p_enriched` asks whether its genes rank above the others, given how they correlate.
+
+        Parameters
+        ----------
+        sets
+            Each set's name, and the names of its genes.
+        min_size, max_size
+            Only sets with at least `min_size` and at most `max_size` members in the networks are tested.
+
+        Returns
+        -------
+        DataFrame
+            A row for each tested set, best first: `size`, its members in the networks; `score`, the mean of its
+            genes' scores; `z`, how far that lies above its permuted scores; `p_value`, the larger of `p_rewired`
+            and `p_enriched`; `p_adj`, by Benjamini-Hochberg; `p_family`, which controls the chance of even one
+            false set; and `p_rewired` and `p_enriched` themselves.
+
+        Examples
+        --------
+        >>> import ssnkit
+        >>> from ssnkit import datasets
+        >>> cohort = datasets.simulate_rewiring(sizes=(40, 40), n_genes=30, n_pairs=0, hub_size=8)
+        >>> nets = ssnkit.lioness(cohort.genes)
+        >>> result = ssnkit.permutation_test(nets, cohort.samples["group"], contrast=("A", "B"), n_permutations=39)
+        >>> names = cohort.genes.columns
+        >>> result.gene_sets({"other": names[20:], "hub": names[:9]}).index.tolist()
+        ['hub', 'other']
         """
         known = {gene: i for i, gene in enumerate(self.gene_scores.columns)}
         members = {name: sorted({known[gene] for gene in genes if gene in known}) for name, genes in sets.items()}
@@ -58,10 +106,15 @@ class PermutationResult:
         scores = self.gene_scores.to_numpy()
         table = _score_table(pd.DataFrame(_set_means(scores, members.values()), columns=list(members)))
         table.insert(0, "size", [len(found) for found in members.values()])
-        table["p_rewired"], table["p_enriched"] = table.p_value, self._p_enriched(members.values()) if members else []
-        table["p_value"] = np.maximum(table.p_rewired, table.p_enriched)
-        table["p_adj"] = benjamini_hochberg(table.p_value.to_numpy())
-        table["p_family"] = np.maximum(table.p_family, np.minimum(len(table) * table.p_enriched, 1))
+        p_enriched = self._p_enriched(members.values()) if members else np.empty(0)
+        p_values = np.maximum(table.p_value.to_numpy(), p_enriched)
+        table = table.assign(
+            p_rewired=table.p_value,
+            p_enriched=p_enriched,
+            p_value=p_values,
+            p_adj=benjamini_hochberg(p_values),
+            p_family=np.maximum(table.p_family, np.minimum(len(table) * p_enriched, 1)),
+        )
         return table.sort_values(["p_value", "p_enriched"], kind="stable").rename_axis("set")
 
     @cached_property
@@ -86,10 +139,11 @@ class PermutationResult:
     def __repr__(self) -> str:
         if not self.n_permutations:
             return "PermutationResult of no permutations: only the edges were tested"
-        edges, genes = (self.edges.p_family <= 0.05).sum(), (self.genes.p_adj < 0.05).sum()
+        edges = (self.edges.p_family <= 0.05).sum()
+        genes = (self.genes.p_adj < FDR_LEVEL).sum()
         return (
             f"PermutationResult of {self.n_permutations:,} permutations: whole network p = {self.p_network:.2g}; "
-            f"{edges:,} edges at a family-wise 0.05; {genes:,} genes at FDR 0.05"
+            f"{edges:,} edges at a family-wise 0.05; {genes:,} genes at FDR {FDR_LEVEL}"
         )
 
 
@@ -102,10 +156,15 @@ def _score_table(scores: pd.DataFrame) -> pd.DataFrame:
     """Standardised, the scores of all columns form one null, which resolves p-values below 1/permutations."""
     z = _standardised(scores.to_numpy(), scores.to_numpy())
     p_values = share_reaching(z[0], z)
-    table = pd.DataFrame({"score": scores.iloc[0], "z": z[0], "p_value": p_values})
-    table["p_adj"] = benjamini_hochberg(p_values)
-    table["p_family"] = share_reaching(z[0], z.max(axis=1, initial=-np.inf))
-    return table
+    return pd.DataFrame(
+        {
+            "score": scores.iloc[0],
+            "z": z[0],
+            "p_value": p_values,
+            "p_adj": benjamini_hochberg(p_values),
+            "p_family": share_reaching(z[0], z.max(axis=1, initial=-np.inf)),
+        }
+    )
 
 
 def _standardised(scores: np.ndarray, null: np.ndarray) -> np.ndarray:

@@ -1,39 +1,70 @@
 """Cox models of survival on gene strength or edge weights."""
 
-from typing import Any
-
 import numpy as np
 import pandas as pd
 from scipy import special
 
-from ssnkit.checks import as_table, drop_flat, require_columns, require_unique, shared_samples
+from ssnkit.checks import Table, as_table, drop_flat, require_columns, require_unique, shared_samples
 from ssnkit.covariates import covariate_terms, orthonormal
 from ssnkit.errors import InputError, examples
-from ssnkit.fdr import benjamini_hochberg
+from ssnkit.fdr import FDR_LEVEL, benjamini_hochberg
 from ssnkit.normal import rank_scores
 
 FEWEST_EVENTS, EVENTS_PER_COEFFICIENT = 20, 10
 
 
 def cox(
-    features: Any,
+    features: Table,
     survival: pd.DataFrame,
     *,
     covariates: pd.DataFrame | pd.Series | None = None,
     top: int = 20,
 ) -> pd.DataFrame:
-    """Test each column by Cox (Efron's ties); return the `top` best: hazard_ratio, low, high, z, p_value, p_adj.
+    """Test each column of a table against survival, by a Cox model with Efron's treatment of ties.
 
-    `features` is samples x anything, such as `nets.strength()`; `survival` has `time` and `event` (1 or 0).
-    Weights have long tails, so each column enters as normal scores, and the ratio is per standard deviation.
-    z and p are the score test's, which serves all columns at once; `.attrs` has `n_tested`, and `n_called` at FDR 0.05.
+    Weights have long tails, so each column enters as normal scores, and its hazard ratio is per standard deviation.
+    The model needs at least 20 events, and 10 for each coefficient.
+
+    Parameters
+    ----------
+    features
+        Samples x anything, such as `nets.strength()`.
+    survival
+        A table indexed by sample, with the columns `time` and `event` (1 for an event, 0 if censored). Samples that
+        lack either are left out.
+    covariates
+        What to adjust for, such as age or batch, indexed by sample.
+    top
+        How many of the best features to return.
+
+    Returns
+    -------
+    DataFrame
+        A row for each of those features, best first: `hazard_ratio`; `low` and `high`, its 95% confidence limits;
+        `z` and `p_value`, from the score test, which serves all columns at once; and `p_adj`, by Benjamini-Hochberg
+        over all columns. `.attrs` has `n_events`, `n_tested`, and `n_called` at FDR 0.05.
+
+    Examples
+    --------
+    >>> import ssnkit
+    >>> from ssnkit import datasets
+    >>> cohort = datasets.simulate_rewiring(n_genes=30)
+    >>> nets = ssnkit.lioness(cohort.genes)
+    >>> survival = cohort.samples.rename(columns={"OS_MONTHS": "time", "OS_STATUS": "event"})
+    >>> table = ssnkit.cox(nets.strength(), survival, top=3)
+    >>> table.columns.tolist()
+    ['hazard_ratio', 'low', 'high', 'z', 'p_value', 'p_adj']
+    >>> len(table), table.attrs["n_tested"]
+    (3, 30)
     """
     survival = _known_survival(survival)
     table = as_table(features, "features")
     samples = shared_samples(table.index, survival.index, ("features", "survival table"))
-    table, survival = drop_flat(table.loc[samples], "features"), survival.loc[samples]
+    table = drop_flat(table.loc[samples], "features")
+    survival = survival.loc[samples]
     adjusted_for = orthonormal(covariate_terms(covariates, samples))[0][:, 1:] * np.sqrt(len(samples))
-    events, needed = int(survival.event.sum()), max(FEWEST_EVENTS, EVENTS_PER_COEFFICIENT * (1 + adjusted_for.shape[1]))
+    events = int(survival.event.sum())
+    needed = max(FEWEST_EVENTS, EVENTS_PER_COEFFICIENT * (1 + adjusted_for.shape[1]))
     if events < needed:
         raise InputError(
             f"There are {events} events, and this Cox model needs at least {needed}: {FEWEST_EVENTS} in all, and "
@@ -46,17 +77,17 @@ def cox(
     p_values = 2 * special.ndtr(-np.abs(z))
     tests = pd.DataFrame({"z": z, "p_value": p_values, "p_adj": benjamini_hochberg(p_values)}, index=table.columns)
     best = np.argsort(p_values, kind="stable")[:top]
-    fits = [_fit(time, event, np.column_stack([scores[:, column], adjusted_for])) for column in best]
+    fits = [_cox_fit(time, event, np.column_stack([scores[:, column], adjusted_for])) for column in best]
     limits = special.ndtri([0.5, 0.025, 0.975])
-    ratios = np.exp([fit.params[0] + limits * fit.bse[0] for fit in fits]).reshape(-1, 3)
+    ratios = np.exp([slopes[0] + limits * errors[0] for slopes, errors in fits]).reshape(-1, 3)
     result = pd.DataFrame(ratios, table.columns[best], ["hazard_ratio", "low", "high"]).join(tests)
-    result.attrs = {"n_events": events, "n_tested": len(tests), "n_called": int((tests.p_adj < 0.05).sum())}
+    result.attrs = {"n_events": events, "n_tested": len(tests), "n_called": int((tests.p_adj < FDR_LEVEL).sum())}
     return result
 
 
 def _score_test(time: np.ndarray, event: np.ndarray, adjusted_for: np.ndarray, scores: np.ndarray) -> np.ndarray:
     """Return z for adding each column to the model of the covariates alone."""
-    risk = np.exp(adjusted_for @ _fit(time, event, adjusted_for).params) if adjusted_for.size else np.ones(len(time))
+    risk = np.exp(adjusted_for @ _cox_fit(time, event, adjusted_for)[0]) if adjusted_for.size else np.ones(len(time))
     times = np.sort(time[event == 1])
     first, last = (np.searchsorted(times, times, side) for side in ("left", "right"))
     gone = ((np.arange(len(times)) - first) / (last - first))[:, None] * (time == times[:, None]) * event
@@ -81,12 +112,14 @@ def _known_survival(survival: pd.DataFrame) -> pd.DataFrame:
     return known
 
 
-def _fit(time: np.ndarray, event: np.ndarray, design: np.ndarray) -> Any:
+def _cox_fit(time: np.ndarray, event: np.ndarray, columns: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """Return the coefficients and their standard errors."""
     from statsmodels.duration.hazard_regression import PHReg
 
     try:
-        return PHReg(time, design, event, ties="efron").fit()
+        fit = PHReg(time, columns, event, ties="efron").fit()
     except np.linalg.LinAlgError:
         raise InputError(
             "A Cox model has no solution. A covariate may repeat a feature, or have a level with no events."
         ) from None
+    return fit.params, fit.bse

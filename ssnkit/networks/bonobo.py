@@ -1,17 +1,15 @@
-"""BONOBO (Saha et al. 2024): each sample's posterior correlations, with the other samples as the prior."""
+"""BONOBO (Saha et al. 2024): each sample's posterior correlations, which start from the other samples' covariance."""
 
 from collections.abc import Hashable
 from functools import partial
-from typing import Any
 
 import numpy as np
 import pandas as pd
 
-from ssnkit.checks import usable_genes
+from ssnkit.checks import Table, usable_genes
 from ssnkit.columns import centred, unit
 from ssnkit.errors import InputError
 from ssnkit.networks.base import Recipe, SampleNetworks
-from ssnkit.networks.layout import Layout
 from ssnkit.networks.rank_one import RankOneNetworks, Side
 from ssnkit.notes import note
 
@@ -19,18 +17,39 @@ TWICE = 1.0
 """The κ at which a sample counts twice."""
 
 
-def bonobo(genes: Any, *, delta: float | None = None) -> SampleNetworks:
-    """Return the correlations of δ·ddᵀ + (1 − δ)·S for each sample.
+def bonobo(genes: Table, *, delta: float | None = None) -> SampleNetworks:
+    """Estimate each sample's correlations by updating the other samples' covariance with its own values (BONOBO).
 
-    d is the sample less the cohort's mean, and S the covariance without it. Unless given,
-    δ = 1/(3 + 2·mean(√S_ii)/var(S_ii)). Where that is below about 1/N, as for scaled genes, a sample would count for
-    less than the others in its own network, and δ is set so that it counts twice.
-    `.scores()` gives each posterior covariance over its standard deviation.
+    A sample's weights are the correlations of δ·ddᵀ + (1 − δ)·S, where d is the sample less the cohort's mean, and
+    S the covariance without it. `.scores()` gives each posterior covariance over its standard deviation.
+
+    Parameters
+    ----------
+    genes
+        Expression, samples x genes: a DataFrame, an array or AnnData.
+    delta
+        The sample's own share δ, between 0 and 1/3. Unless given, δ = 1/(3 + 2·mean(√S_ii)/var(S_ii)). Where that
+        is below about 1/N for N samples, as for scaled genes, a sample would count for less than the others in its
+        own network, and δ is set so that it counts twice.
+
+    Returns
+    -------
+    SampleNetworks
+        One network for each sample.
+
+    Examples
+    --------
+    >>> import ssnkit
+    >>> from ssnkit import datasets
+    >>> cohort = datasets.simulate_rewiring(n_genes=30)
+    >>> ssnkit.bonobo(cohort.genes)
+    SampleNetworks (BONOBO): 53 samples, 30 genes, 435 edges each
     """
     if delta is not None and not 0 < delta < 1 / 3:
         raise InputError(f"delta must lie between 0 and 1/3, not {delta}.")
     table = usable_genes(genes)
-    squares, n = centred(table.to_numpy()) ** 2, len(table)
+    n = len(table)
+    squares = centred(table.to_numpy()) ** 2
     variances = (squares.sum(axis=0) - n / (n - 1) * squares) / (n - 2)
     spread = variances.var(axis=1)
     deltas = np.full(n, delta) if delta else spread / (3 * spread + 2 * np.sqrt(variances).mean(axis=1))
@@ -65,12 +84,11 @@ class Bonobo(RankOneNetworks):
     def __init__(self, genes: pd.DataFrame, deltas: np.ndarray) -> None:
         self.deltas = pd.Series(deltas, index=genes.index)
         kappa = _kappa(deltas, len(genes))
-        layout = Layout(genes.columns, genes.columns, undirected=True)
         # δ follows from the genes' variances, which adjusting disturbs; so adjusted networks keep the mean κ.
         recipe = Recipe("BONOBO", partial(_adjusted, max(kappa.mean(), TWICE)), (genes,))
-        side = Side(unit(genes.to_numpy()), kappa)
-        super().__init__(genes.index, layout, recipe, [side], base=1.0, gain=np.ones(len(genes)), kappa=kappa)
+        super().__init__(recipe, [Side(unit(genes.to_numpy()), kappa)], base=1.0, gain=np.ones(len(genes)))
 
     def scores(self, name: Hashable) -> pd.DataFrame:
-        r, nu = self.sample(name), 1 / self.deltas.loc[name]
+        r = self.sample(name)
+        nu = 1 / self.deltas.loc[name]
         return r / np.sqrt(((nu + 1) * r**2 + nu - 1) / (nu * (nu - 3)))

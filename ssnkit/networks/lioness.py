@@ -3,36 +3,69 @@
 from collections.abc import Callable, Hashable, Iterable
 from functools import partial
 from pathlib import Path
-from typing import Any
 
 import numpy as np
 import pandas as pd
 
-from ssnkit.checks import as_table, require_choice, require_fit, shared_samples, usable_genes
+from ssnkit.checks import Table, as_table, require_choice, require_fit, shared_samples, usable_genes
 from ssnkit.columns import unit
 from ssnkit.errors import InputError
 from ssnkit.networks.base import SampleNetworks
 from ssnkit.networks.pearson import lioness_pearson
-from ssnkit.networks.refit import Refit, Without
+from ssnkit.networks.refit import Matrix, Refit, Without
+from ssnkit.parallel import RunOptions, Workers
 
 
 def lioness(
-    genes: Any,
+    genes: Table,
     *,
-    network: str | Callable[[pd.DataFrame], Any] = "pearson",
-    regulators: Any = None,
+    network: str | Callable[[pd.DataFrame], Matrix] = "pearson",
+    regulators: Table | None = None,
     samples: Iterable[Hashable] | None = None,
     out: str | Path | None = None,
-    executor: Any = None,
+    executor: Workers = None,
     progress: bool = False,
 ) -> SampleNetworks:
-    """Return each sample's network: e(q) = N·f(all) − (N − 1)·f(all but q).
+    """Estimate each sample's network from what leaving the sample out does to the cohort's (LIONESS).
 
-    `network` is f: "pearson" (in closed form, for any number of genes), "spearman", "partial" (partial correlation
-    with Ledoit-Wolf shrinkage), or a function from a table of samples x genes to a labelled matrix, square or not.
-    With a second table, `regulators`, the Pearson networks are bipartite: regulators x genes.
-    `samples` limits which networks are made, never the background. All but Pearson refit in parallel, into memory
-    or into the folder `out`, from which an interrupted run resumes.
+    With N samples and a network function f, sample q has the weights e(q) = N·f(all) − (N − 1)·f(all but q).
+    Pearson networks have a closed form, for any number of genes. All others are fitted again without each sample,
+    in parallel. Genes that are constant, or vary in one sample only, are dropped.
+
+    Parameters
+    ----------
+    genes
+        Expression, samples x genes: a DataFrame, an array or AnnData.
+    network
+        The function f: "pearson", "spearman", "partial" (partial correlation with Ledoit-Wolf shrinkage), or your
+        own function from a table of samples x genes to a labelled matrix, square or not.
+    regulators
+        A second table, samples x regulators, for Pearson networks only. They are then bipartite: regulators x
+        genes.
+    samples
+        The samples whose networks are made; by default, all. The background is always the whole cohort.
+    out
+        A folder for refitted networks, from which an interrupted run resumes. By default they are kept in memory.
+        Pearson networks take none.
+    executor, progress
+        Where the work runs (a `concurrent.futures.Executor` or a Dask client; by default, a thread on each CPU),
+        and whether to show a progress bar.
+
+    Returns
+    -------
+    SampleNetworks
+        One network for each sample.
+
+    Examples
+    --------
+    >>> import ssnkit
+    >>> from ssnkit import datasets
+    >>> cohort = datasets.simulate_rewiring(n_genes=30)
+    >>> nets = ssnkit.lioness(cohort.genes)
+    >>> nets
+    SampleNetworks (LIONESS, Pearson): 53 samples, 30 genes, 435 edges each
+    >>> nets.sample("S01").shape
+    (30, 30)
     """
     if network != "pearson" and regulators is not None:
         raise InputError("regulators= needs network='pearson'. Otherwise join the tables, and pass a function.")
@@ -47,8 +80,9 @@ def lioness(
         require_fit(4 * table.shape[1] ** 2, f"One {network} fit of {table.shape[1]:,} genes", "Use most_variable().")
         network = FUNCTIONS[network]
     name = getattr(network, "__name__", "a function").replace("_", " ")
-    run = {"executor": executor, "progress": progress}
-    return Refit(f"LIONESS, {name}", partial(Without, network), out, run)(table, samples)
+    return Refit(f"LIONESS, {name}", partial(Without, network), out, RunOptions(executor=executor, progress=progress))(
+        table, samples
+    )
 
 
 def spearman(table: pd.DataFrame) -> np.ndarray:
@@ -69,7 +103,7 @@ def partial_correlation(table: pd.DataFrame) -> np.ndarray:
 FUNCTIONS = {"spearman": spearman, "partial": partial_correlation}
 
 
-def _paired(regulators: Any, genes: Any) -> list[pd.DataFrame]:
-    regulators, genes = as_table(regulators, "regulators"), as_table(genes)
-    shared = shared_samples(genes.index, regulators.index, ("genes", "regulators"))
-    return [usable_genes(regulators.loc[shared], "regulators"), usable_genes(genes.loc[shared])]
+def _paired(regulators: Table, genes: Table) -> list[pd.DataFrame]:
+    rows, columns = as_table(regulators, "regulators"), as_table(genes)
+    shared = shared_samples(columns.index, rows.index, ("genes", "regulators"))
+    return [usable_genes(rows.loc[shared], "regulators"), usable_genes(columns.loc[shared])]

@@ -3,56 +3,115 @@
 from collections.abc import Hashable, Iterable
 from functools import partial
 from pathlib import Path
-from typing import Any
 
 import numpy as np
 import pandas as pd
 
-from ssnkit.checks import require_fit, usable_genes
+from ssnkit.checks import Table, require_fit, usable_genes
 from ssnkit.columns import unit
 from ssnkit.errors import InputError, examples
 from ssnkit.networks.base import SampleNetworks
 from ssnkit.networks.message_passing import normalised, pass_messages
 from ssnkit.networks.refit import Refit
 from ssnkit.notes import note
+from ssnkit.parallel import RunOptions, Workers
 
 
-def panda(genes: Any, motif: pd.DataFrame, ppi: pd.DataFrame | None = None) -> pd.DataFrame:
-    """Return the cohort's network, regulators x genes.
+def panda(genes: Table, motif: pd.DataFrame, ppi: pd.DataFrame | None = None) -> pd.DataFrame:
+    """Estimate the cohort's regulatory network from motifs, protein interactions and co-expression (PANDA).
 
-    `motif` (regulator, gene, weight) and `ppi` (regulator, regulator, weight) are edge tables, read by column order.
-    The genes are the expression table's, and the regulators the motif table's. A gene with no motif has prior
-    weights of 0, so its edges rest on co-expression; edges to other genes or regulators are ignored.
+    Parameters
+    ----------
+    genes
+        Expression, samples x genes: a DataFrame, an array or AnnData. The network has these genes.
+    motif
+        The motif prior, an edge table read by column order: regulator, gene, weight. The network has these
+        regulators. A gene with no motif has prior weights of 0, so its edges rest on co-expression. Edges to other
+        genes are ignored.
+    ppi
+        Interactions between the regulators, an edge table read by column order: regulator, regulator, weight. Edges
+        to other regulators are ignored. By default, there are no interactions.
+
+    Returns
+    -------
+    DataFrame
+        The edge weights, regulators x genes. A higher weight means more support for the regulation.
+
+    Examples
+    --------
+    >>> import pandas as pd
+    >>> import ssnkit
+    >>> from ssnkit import datasets
+    >>> cohort = datasets.simulate_rewiring(n_genes=30)
+    >>> motif = pd.DataFrame({"regulator": ["TF1", "TF2", "TF3"] * 10, "gene": cohort.genes.columns, "weight": 1})
+    >>> ssnkit.panda(cohort.genes, motif).shape
+    (3, 30)
     """
-    return _Fit(motif, ppi, usable_genes(genes, leave_one_out=False))(None)
+    return _PandaFit(motif, ppi, usable_genes(genes, leave_one_out=False))(None)
 
 
 def lioness_panda(
-    genes: Any,
+    genes: Table,
     motif: pd.DataFrame,
     ppi: pd.DataFrame | None = None,
     *,
     samples: Iterable[Hashable] | None = None,
     out: str | Path | None = None,
-    executor: Any = None,
+    executor: Workers = None,
     progress: bool = False,
 ) -> SampleNetworks:
-    """Return each sample's PANDA network. Inputs are as in `panda`, and options as in `lioness`.
+    """Estimate each sample's regulatory network, by `lioness` with `panda` as the network function.
 
-    `.strength()` gives the genes' targeting scores, and `.strength(of="regulators")` the regulators'.
+    Parameters
+    ----------
+    genes
+        Expression, samples x genes: a DataFrame, an array or AnnData. The network has these genes.
+    motif
+        The motif prior, an edge table read by column order: regulator, gene, weight. The network has these
+        regulators. A gene with no motif has prior weights of 0, so its edges rest on co-expression. Edges to other
+        genes are ignored.
+    ppi
+        Interactions between the regulators, an edge table read by column order: regulator, regulator, weight. Edges
+        to other regulators are ignored. By default, there are no interactions.
+    samples
+        The samples whose networks are made; by default, all. The background is always the whole cohort.
+    out
+        A folder for the networks, from which an interrupted run resumes. By default they are kept in memory.
+    executor, progress
+        Where the work runs (a `concurrent.futures.Executor` or a Dask client; by default, a thread on each CPU),
+        and whether to show a progress bar.
+
+    Returns
+    -------
+    SampleNetworks
+        One network of regulators x genes for each sample. `.strength()` gives the genes' targeting scores, and
+        `.strength(of="regulators")` the regulators'.
+
+    Examples
+    --------
+    >>> import pandas as pd
+    >>> import ssnkit
+    >>> from ssnkit import datasets
+    >>> cohort = datasets.simulate_rewiring(n_genes=30)
+    >>> motif = pd.DataFrame({"regulator": ["TF1", "TF2", "TF3"] * 10, "gene": cohort.genes.columns, "weight": 1})
+    >>> nets = ssnkit.lioness_panda(cohort.genes, motif, samples=["S01", "S02"])
+    >>> nets.strength(of="regulators").shape
+    (2, 3)
     """
-    run = {"executor": executor, "progress": progress}
     cost = 10 * (_edge_table(motif, "motif").source.nunique() + 30)
-    return Refit("LIONESS, PANDA", partial(_Fit, motif, ppi), out, run, cost)(usable_genes(genes), samples)
+    return Refit(
+        "LIONESS, PANDA", partial(_PandaFit, motif, ppi), out, RunOptions(executor=executor, progress=progress), cost
+    )(usable_genes(genes), samples)
 
 
-class _Fit:
+class _PandaFit:
     """What all refits share. Leaving a sample out changes the co-expression by rank one."""
 
     def __init__(self, motif: pd.DataFrame, ppi: pd.DataFrame | None, table: pd.DataFrame) -> None:
         require_fit(4 * table.shape[1] ** 2, f"PANDA on {table.shape[1]:,} genes", "Use most_variable().")
         motif = _edge_table(motif, "motif")
-        self.genes, self.regulators = table.columns, pd.Index(sorted(set(motif.source), key=str))
+        self.genes = table.columns
+        self.regulators = pd.Index(sorted(set(motif.source), key=str))
         absent = ~self.genes.isin(motif.target)
         if absent.all():
             raise InputError(
@@ -89,12 +148,8 @@ def _edge_table(table: pd.DataFrame, what: str) -> pd.DataFrame:
 
 def _matrix(edges: pd.DataFrame, rows: pd.Index, columns: pd.Index) -> np.ndarray:
     """An edge that is listed more than once takes its highest weight."""
-    weights = edges.groupby(["source", "target"], observed=True).weight.max()
-    return (
-        weights.unstack(fill_value=0)
-        .reindex(index=rows, columns=columns, fill_value=0)
-        .to_numpy(dtype=float, copy=True)
-    )
+    weights = edges.groupby(["source", "target"], observed=True).weight.max().unstack(fill_value=0)
+    return weights.reindex(index=rows, columns=columns, fill_value=0).to_numpy(dtype=float, copy=True)
 
 
 def _interactions(ppi: pd.DataFrame | None, regulators: pd.Index) -> np.ndarray:

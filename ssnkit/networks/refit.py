@@ -1,21 +1,24 @@
 """LIONESS for any network function: the network is fitted again without each sample, and the weights are stored."""
 
-from collections.abc import Callable
-from dataclasses import dataclass, field, replace
+from collections.abc import Callable, Hashable, Iterable
+from dataclasses import dataclass, replace
 from pathlib import Path
-from typing import Any
+from typing import TypeAlias
 
 import numpy as np
 import pandas as pd
+from numpy.typing import DTypeLike
 
 from ssnkit.checks import positions, require_fit, require_unique
 from ssnkit.errors import InputError
 from ssnkit.networks.base import Recipe, SampleNetworks
 from ssnkit.networks.layout import Layout
 from ssnkit.networks.store import Store, fingerprint
-from ssnkit.parallel import Runner, one_blas_thread
+from ssnkit.parallel import Runner, RunOptions, one_blas_thread
 
-Fit = Callable[[int | None], Any]
+Matrix: TypeAlias = pd.DataFrame | np.ndarray
+"""What a network function returns: a labelled matrix, or an array of genes x genes."""
+Fit = Callable[[int | None], Matrix]
 """Returns the labelled network without the sample at this position, or of all samples."""
 
 
@@ -23,10 +26,10 @@ Fit = Callable[[int | None], Any]
 class Without:
     """The `Fit` of a function of a table."""
 
-    function: Callable[[pd.DataFrame], Any]
+    function: Callable[[pd.DataFrame], Matrix]
     table: pd.DataFrame
 
-    def __call__(self, q: int | None) -> Any:
+    def __call__(self, q: int | None) -> Matrix:
         return self.function(self.table.copy() if q is None else self.table.drop(self.table.index[q]))
 
 
@@ -36,31 +39,32 @@ class Refit:
 
     method: str
     make_fit: Callable[[pd.DataFrame], Fit]
-    out: str | Path | None = None
-    run: dict = field(default_factory=dict)
+    out: str | Path | None
+    run: RunOptions
     cost_per_pair: float | None = None
     """The work of one fit, for each pair of genes; by default, that of a correlation matrix and its inverse."""
 
-    def __call__(self, table: pd.DataFrame, samples: Any = None) -> "StoredNetworks":
+    def __call__(self, table: pd.DataFrame, samples: Iterable[Hashable] | None = None) -> "StoredNetworks":
         wanted = np.arange(len(table)) if samples is None else positions(table.index, list(samples), "samples")
         require_unique(table.index[wanted], "samples")
         with one_blas_thread():
-            job = _Job(self.make_fit(table), table)
+            refits = _Refits(self.make_fit(table), table)
         if self.out is None:
             require_fit(
-                len(wanted) * len(job.whole),
-                f"{len(wanted):,} refitted networks of {job.layout.n_edges:,} edges",
+                len(wanted) * len(refits.whole),
+                f"{len(wanted):,} refitted networks of {refits.layout.n_edges:,} edges",
                 "Pass out=<folder> to keep them on disk, or use fewer genes.",
             )
-            weights = np.empty((len(wanted), len(job.whole)))
-            for row, found in enumerate(Runner(job, **self.run).map(_Job.weights, wanted, "Refitting")):
+            weights = np.empty((len(wanted), len(refits.whole)))
+            for row, found in enumerate(Runner(refits, **self.run).map(_Refits.weights, wanted, "Refitting")):
                 weights[row] = found
         else:
-            weights = self._on_disk(job, wanted, fingerprint(table, table.iloc[wanted, :0]))
+            store = Store(self.out, fingerprint(table, table.iloc[wanted, :0]), refits.whole, len(wanted))
+            weights = self._on_disk(refits, wanted, store)
         n, n_genes = table.shape
         cost = n * (1e7 + n_genes**2 * (self.cost_per_pair or (n + 100 + n_genes / 4) / 2))
         recipe = Recipe(self.method, self._adjusted, (table,), cost, replace(self, out=None, run={}))
-        return StoredNetworks(table.index[wanted], job.layout, recipe, weights)
+        return StoredNetworks(table.index[wanted], refits.layout, recipe, weights)
 
     def __getstate__(self) -> dict:
         return self.__dict__ | {"run": {}}  # an executor does not travel to workers
@@ -68,11 +72,10 @@ class Refit:
     def _adjusted(self, table: pd.DataFrame) -> "StoredNetworks":
         return replace(self, out=self.out and Path(self.out, f"adjusted-{fingerprint(table)[:12]}"))(table)
 
-    def _on_disk(self, job: "_Job", wanted: np.ndarray, inputs: str) -> np.ndarray:
-        assert self.out is not None
-        store, runner = Store(self.out, inputs, job.whole, len(wanted)), Runner(job, **self.run)
+    def _on_disk(self, refits: "_Refits", wanted: np.ndarray, store: Store) -> np.ndarray:
         rows = np.concatenate([np.flatnonzero(store.done)[:1], np.flatnonzero(~store.done)])
-        for row, found in zip(rows, runner.map(_Job.weights, wanted[rows], "Refitting"), strict=True):
+        results = Runner(refits, **self.run).map(_Refits.weights, wanted[rows], "Refitting")
+        for row, found in zip(rows, results, strict=True):
             if store.done[row]:  # two functions may agree on the whole cohort, so one refit is compared too
                 store.require_same(store.weights[row], found)
             else:
@@ -80,7 +83,7 @@ class Refit:
         return np.asarray(store.weights)
 
 
-class _Job:
+class _Refits:
     def __init__(self, fit: Fit, table: pd.DataFrame) -> None:
         self.fit, self.samples, self.features = fit, table.index, table.columns
         network = self._labelled(fit(None))
@@ -90,20 +93,20 @@ class _Job:
         undirected = network.index.equals(network.columns) and np.allclose(values, values.T, 1e-9, 1e-12, True)
         self.layout = Layout(network.index, network.columns, undirected)
         self.stored = ~np.tri(len(values), k=-1, dtype=bool) if undirected else np.ones(values.shape, dtype=bool)
-        self.whole = self._cells(network, "of all samples")
+        self.whole = self._stored_cells(network, "of all samples")
 
     def weights(self, q: int) -> np.ndarray:
         n = len(self.samples)
-        return n * self.whole - (n - 1) * self._cells(self._labelled(self.fit(q)), f"without {self.samples[q]}")
+        return n * self.whole - (n - 1) * self._stored_cells(self._labelled(self.fit(q)), f"without {self.samples[q]}")
 
-    def _labelled(self, network: Any) -> pd.DataFrame:
+    def _labelled(self, network: Matrix) -> pd.DataFrame:
         if isinstance(network, np.ndarray) and network.shape == (len(self.features),) * 2:
             return pd.DataFrame(network, index=self.features, columns=self.features, copy=False)
         if not isinstance(network, pd.DataFrame):
             raise InputError("The network function must return a labelled DataFrame, or an array of genes x genes.")
         return network
 
-    def _cells(self, network: pd.DataFrame, which: str) -> np.ndarray:
+    def _stored_cells(self, network: pd.DataFrame, which: str) -> np.ndarray:
         rows, columns = self.layout.rows, self.layout.columns
         if not (network.index.equals(rows) and network.columns.equals(columns)):
             network = network.reindex(index=rows, columns=columns)
@@ -125,16 +128,17 @@ class StoredNetworks(SampleNetworks):
         self.stored = stored
 
     def weights(self, a: np.ndarray, b: np.ndarray) -> np.ndarray:
-        a, b, width = a.astype(np.int64), b.astype(np.int64), len(self.layout.columns)
+        a, b = a.astype(np.int64), b.astype(np.int64)
         if self.layout.undirected:
             a, b = np.minimum(a, b), np.maximum(a, b)
             b -= a * (a + 1) // 2
-        return self.stored.reshape(-1).take(self.chosen[:, None] * self.stored.shape[1] + (a * width + b))
+        return self.stored.take(self.chosen[:, None] * self.stored.shape[1] + (a * len(self.layout.columns) + b))
 
-    def _matrix(self, q: int, dtype: Any) -> np.ndarray:
+    def _matrix(self, q: int, dtype: DTypeLike) -> np.ndarray:
         shape = len(self.layout.rows), len(self.layout.columns)
         if not self.layout.undirected:
             return self.stored[q].astype(dtype).reshape(shape)
-        matrix, upper = np.empty(shape, dtype), ~np.tri(shape[0], k=-1, dtype=bool)
+        matrix = np.empty(shape, dtype)
+        upper = ~np.tri(shape[0], k=-1, dtype=bool)
         matrix[upper] = matrix.T[upper] = self.stored[q]
         return matrix
