@@ -6,13 +6,13 @@ number of samples. The full data (lane 0) and the folds are solved together, as 
 fifteen folds take several packs of lanes.
 """
 
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 
 from ssnkit.checks import require_fit
 from ssnkit.compiled import compiled
-from ssnkit.sponge.lanes import WIDTH, exceeds, load, maximum, minimum, splat, store
+from ssnkit.sponge.lanes import WIDTH, Lanes, any_above, broadcast, clip, load, store
 
 N_LAMBDAS = 100
 PATH_TOLERANCE, CLOSE_TOLERANCE, FINAL_TOLERANCE = 1e-7, 1e-11, 1e-13
@@ -25,7 +25,7 @@ GIVE_UP = 1.1
 
 
 class Folds(NamedTuple):
-    """The miRNAs' moments in each lane. Arrays end in (packs, …, lanes); spare lanes have empty training sets."""
+    """The miRNAs' moments in each lane. Spare lanes have empty training sets."""
 
     x: np.ndarray  # miRNAs x samples, standardised on the full data
     shares: np.ndarray  # lanes x samples: 1/n within the training set, else 0
@@ -34,16 +34,39 @@ class Folds(NamedTuple):
     gram: np.ndarray  # packs x miRNAs x miRNAs x WIDTH correlations
 
 
+class Gene(NamedTuple):
+    """One gene's moments in each lane, and those of its candidates."""
+
+    cor: np.ndarray  # packs x candidates x WIDTH: cor(x, y)
+    rescale: np.ndarray  # likewise: what turns β to the full data's scale
+    x_mean: np.ndarray  # likewise
+    y: np.ndarray  # packs x 4 x WIDTH, in the rows named below
+
+
+MEAN, INVERSE_SD, SQUARES, COUNT = range(4)
+
+
+class Scratch(NamedTuple):
+    """Room for `_score`, which is called too often to allocate its own."""
+
+    scaled: np.ndarray  # candidates x WIDTH: the coefficients that are not zero, on the full data's scale
+    active: np.ndarray  # the candidates that they belong to
+    sums: np.ndarray  # 3 x WIDTH
+
+
 def prepare(x: np.ndarray, fold_of_sample: np.ndarray) -> Folds:
     """`x` is samples x miRNAs, with mean 0 and SD 1."""
-    n_folds, (n, p) = fold_of_sample.max() + 1, x.shape
+    n, p = x.shape
+    n_folds = fold_of_sample.max() + 1
     packs = n_folds // WIDTH + 1
     require_fit(packs * p * p * WIDTH / 2, f"The folds' correlations of {p:,} regulators", "Raise min_variance.")
-    shares, (mean, inverse_sd) = np.zeros((packs * WIDTH, n)), np.zeros((2, packs * WIDTH, p))
+    shares = np.zeros((packs * WIDTH, n))
+    mean, inverse_sd = np.zeros((2, packs * WIDTH, p))
     gram = np.zeros((packs, p, p, WIDTH), dtype=np.float32)
     for lane in range(n_folds + 1):
         training = fold_of_sample != lane - 1
-        shares[lane, training], mean[lane] = 1 / training.sum(), x[training].mean(axis=0)
+        shares[lane, training] = 1 / training.sum()
+        mean[lane] = x[training].mean(axis=0)
         z = x[training] - mean[lane]
         np.divide(1, z.std(axis=0), out=inverse_sd[lane], where=z.std(axis=0) > 1e-7)
         z *= inverse_sd[lane]
@@ -55,85 +78,41 @@ def fit(folds: Folds, y: np.ndarray, candidates: np.ndarray, alphas: np.ndarray)
     """Return the full data's coefficients at the α and λ of least held-out error. `y` has mean 0 and SD 1."""
     if len(candidates) == 1:
         return folds.x[candidates] @ y / len(y)
-    cor, rescale, x_mean, of_y = _gene_moments(folds.x, folds.shares, folds.mean, folds.inverse_sd, y, candidates)
-    beta = _cross_validate(folds.gram, candidates, cor, rescale, x_mean, of_y, alphas, len(y))[:, 0]
+    beta = _cross_validate(folds, y, candidates, alphas)[:, 0]
     return np.where(np.abs(beta) > 1e-6, beta, 0)
 
 
-@compiled(fastmath=True)
-def _gene_moments(
-    x: np.ndarray, shares: np.ndarray, mean: np.ndarray, inverse_sd: np.ndarray, y: np.ndarray, candidates: np.ndarray
-) -> tuple:
-    """Return, in lanes: cor(x, y); what turns β to the full data's scale; the means of x; and moments of y."""
-    packs, p, n = len(shares) // WIDTH, len(candidates), len(y)
-    by_mirna, of_y = np.zeros((3, packs, p, WIDTH), np.float32), np.zeros((4, packs * WIDTH))
-    weighted = np.empty(n)
-    for lane in range(len(shares)):
-        count, y_mean, variance = 0, 0.0, 0.0
-        for q in range(n):
-            count += shares[lane, q] > 0
-            y_mean += shares[lane, q] * y[q]
-        if count == 0:
-            continue
-        for q in range(n):
-            weighted[q] = shares[lane, q] * (y[q] - y_mean)
-            variance += weighted[q] * (y[q] - y_mean)
-        sd = np.sqrt(variance)
-        inverse = 1 / sd if sd > 1e-7 else 0.0
-        of_y[0, lane], of_y[1, lane], of_y[2, lane], of_y[3, lane] = y_mean, inverse, count * variance, count
-        for j in range(p):
-            mirna, covariance = candidates[j], 0.0
-            for q in range(n):
-                covariance += weighted[q] * x[mirna, q]
-            by_mirna[0, lane // WIDTH, j, lane % WIDTH] = covariance * inverse_sd[lane, mirna] * inverse
-            by_mirna[1, lane // WIDTH, j, lane % WIDTH] = sd * inverse_sd[lane, mirna]
-            by_mirna[2, lane // WIDTH, j, lane % WIDTH] = mean[lane, mirna]
-    return by_mirna[0], by_mirna[1], by_mirna[2], of_y
-
-
 @compiled()
-def _cross_validate(
-    all_grams: np.ndarray,
-    candidates: np.ndarray,
-    cor: np.ndarray,
-    rescale: np.ndarray,
-    x_mean: np.ndarray,
-    of_y: np.ndarray,
-    alphas: np.ndarray,
-    n: int,
-) -> np.ndarray:
-    packs, p = cor.shape[:2]
-    gram, full = _aligned(packs * p * p).reshape(packs, p, p, WIDTH), np.empty((p, p), np.float32)
-    for pack in range(packs):
-        for j in range(p):
-            for k in range(p):
-                store(gram, (pack * p + j) * p + k, load(all_grams[pack, candidates[j]], candidates[k]))
-    for j in range(p):
-        for k in range(p):
-            full[j, k] = gram[0, j, k, 0]
-    state = _aligned(5 * packs * p).reshape(5, packs, p, WIDTH)
-    beta, gradient, last_beta, last_gradient, work = state[0], state[1], state[2], state[3], state[4]
-    inverse_sd = of_y[1].astype(np.float32)
-    largest = max([abs(cor[0, j, 0]) for j in range(p)])
-    ratio = (1e-2 if p > n else 1e-4) ** (1 / (N_LAMBDAS - 1))
-    least, best, best_alpha, best_penalty = np.inf, np.zeros((p, WIDTH), np.float32), 1.0, 1.0
-    sums, active = np.empty((3, WIDTH), np.float32), np.empty(p, np.intp)
+def _cross_validate(folds: Folds, y: np.ndarray, candidates: np.ndarray, alphas: np.ndarray) -> np.ndarray:
+    """Follow each α's path of falling penalties, and return the best fit as candidates x WIDTH."""
+    gene = _moments(folds, y, candidates)
+    gram, full_gram = _grams(folds.gram, candidates)
+    packs, p = gene.cor.shape[:2]
+    state = _aligned(4 * packs * p).reshape(2, 2, packs, p, WIDTH)
+    now, before = state[0], state[1]  # each holds β and its gradient
+    beta, gradient = now[0], now[1]
+    scratch = Scratch(_aligned(p), np.empty(p, np.intp), _aligned(3))
+    inverse_sd = gene.y[:, INVERSE_SD].astype(np.float32)
+    largest = max([abs(gene.cor[0, j, 0]) for j in range(p)])
+    ratio = (1e-2 if p > len(y) else 1e-4) ** (1 / (N_LAMBDAS - 1))
+    best, best_alpha, best_penalty = np.zeros((p, WIDTH), np.float32), 1.0, 1.0
+    least = np.inf
     for alpha in alphas:
         state[:] = 0
-        _copy(cor, gradient)
-        _copy(cor, last_gradient)
-        penalty, path_least, last_r2 = largest / max(alpha, 1e-3), np.inf, 0.0
+        _copy(gene.cor, gradient)
+        _copy(now, before)
+        penalty = largest / max(alpha, 1e-3)
+        path_least, last_r2 = np.inf, 0.0
         for step in range(N_LAMBDAS):
-            for pack in range(packs):
-                _extrapolate(beta[pack], gradient[pack], last_beta[pack], last_gradient[pack], ratio if alpha else 1.0)
+            _extrapolate(now.reshape(-1, WIDTH), before.reshape(-1, WIDTH), ratio if alpha else 1.0)
             for tolerance in (max(PATH_TOLERANCE * (1 - last_r2) ** 2, CLOSE_TOLERANCE), CLOSE_TOLERANCE):
                 error = r2 = 0.0
                 for pack in range(packs):
-                    own = beta[pack], gradient[pack]
-                    _descend(gram[pack], *own, splat(penalty) * load(inverse_sd, pack), alpha, tolerance)
-                    _fit_sums(full, cor, pack, *own, rescale[pack], x_mean[pack], work[0], active, sums)
-                    r2 = sums[0, 0] if pack == 0 else r2
-                    error += _held_out_error(sums, of_y, pack, n)
+                    penalties = broadcast(penalty) * load(inverse_sd, pack)
+                    _descend(gram[pack], beta[pack], gradient[pack], penalties, alpha, tolerance)
+                    error += _score(gene, pack, beta[pack], gradient[pack], full_gram, scratch)
+                    if pack == 0:
+                        r2 = scratch.sums[0, 0]
                 if not (1 - CLOSE) * path_least < error < (1 + CLOSE) * least:
                     break
             if error < least:
@@ -142,25 +121,71 @@ def _cross_validate(
             path_least = min(path_least, error)
             if error > GIVE_UP * path_least or (step >= 4 and (r2 - last_r2 < 1e-5 * r2 or r2 > 0.999)):
                 break
-            penalty, last_r2 = penalty * ratio, r2
-    return _polish(gram[0], cor[0], best, best_penalty, best_alpha)
+            penalty *= ratio
+            last_r2 = r2
+    return _polish(gram[0], gene.cor[0], best, best_penalty, best_alpha)
+
+
+@compiled(fastmath=True)
+def _moments(folds: Folds, y: np.ndarray, candidates: np.ndarray) -> Gene:
+    x, shares, mean, inverse_sd, gram = folds
+    by_mirna = np.zeros((3, len(gram), len(candidates), WIDTH), np.float32)
+    gene = Gene(by_mirna[0], by_mirna[1], by_mirna[2], np.zeros((len(gram), 4, WIDTH)))
+    weighted = np.empty(len(y))
+    for lane in range(len(shares)):
+        pack, place = divmod(lane, WIDTH)
+        count, y_mean, variance = 0, 0.0, 0.0
+        for q in range(len(y)):
+            count += shares[lane, q] > 0
+            y_mean += shares[lane, q] * y[q]
+        if count == 0:
+            continue
+        for q in range(len(y)):
+            weighted[q] = shares[lane, q] * (y[q] - y_mean)
+            variance += weighted[q] * (y[q] - y_mean)
+        sd = np.sqrt(variance)
+        inverse = 1 / sd if sd > 1e-7 else 0.0
+        for row, moment in enumerate((y_mean, inverse, count * variance, float(count))):
+            gene.y[pack, row, place] = moment
+        for j, mirna in enumerate(candidates):
+            covariance = 0.0
+            for q in range(len(y)):
+                covariance += weighted[q] * x[mirna, q]
+            gene.cor[pack, j, place] = covariance * inverse_sd[lane, mirna] * inverse
+            gene.rescale[pack, j, place] = sd * inverse_sd[lane, mirna]
+            gene.x_mean[pack, j, place] = mean[lane, mirna]
+    return gene
+
+
+@compiled()
+def _grams(of_all: np.ndarray, candidates: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """Return the candidates' correlations: in lanes, as packs x (j·p + k) x WIDTH, and the full data's, as p x p."""
+    packs, p = len(of_all), len(candidates)
+    gram = _aligned(packs * p * p).reshape(packs, p * p, WIDTH)
+    for pack in range(packs):
+        for j in range(p):
+            source, target = of_all[pack, candidates[j]], gram[pack]
+            for k in range(p):
+                store(target, j * p + k, load(source, candidates[k]))
+    return gram, gram[0, :, 0].copy().reshape(p, p)
 
 
 @compiled()
 def _descend(
-    gram: np.ndarray, beta: np.ndarray, gradient: np.ndarray, penalties: Any, alpha: float, tolerance: float
+    gram: np.ndarray, beta: np.ndarray, gradient: np.ndarray, penalties: Lanes, alpha: float, tolerance: float
 ) -> None:
     """Sweep over the coordinates until no lane moves. `gradient` stays equal to cor − gram·β."""
-    p, zero, limit = len(beta), splat(0), splat(tolerance)
-    threshold, shrink = penalties * splat(alpha), splat(1) / (splat(1) + penalties * splat(1 - alpha))
+    p = len(beta)
+    threshold = penalties * broadcast(alpha)
+    shrink = broadcast(1) / (broadcast(1) + penalties * broadcast(1 - alpha))
     for _ in range(10_000):
         moved = False
         for j in range(p):
             old = load(beta, j)
             free = old + load(gradient, j)
-            new = (free - maximum(minimum(free, threshold), zero - threshold)) * shrink
+            new = (free - clip(free, broadcast(0) - threshold, threshold)) * shrink
             change = new - old
-            if exceeds(change * change, limit):
+            if any_above(change * change, broadcast(tolerance)):
                 moved = True
                 store(beta, j, new)
                 for k in range(p):
@@ -170,42 +195,35 @@ def _descend(
 
 
 @compiled()
-def _extrapolate(
-    beta: np.ndarray, gradient: np.ndarray, last_beta: np.ndarray, last_gradient: np.ndarray, ratio: float
-) -> None:
-    """Start where the path is heading. The gradient is linear in β, so it follows at no cost."""
-    for now, last in ((beta, last_beta), (gradient, last_gradient)):
-        for j in range(len(beta)):
-            value = load(now, j)
-            store(now, j, value + splat(ratio) * (value - load(last, j)))
-            store(last, j, value)
+def _extrapolate(now: np.ndarray, before: np.ndarray, ratio: float) -> None:
+    """Start where the path is heading. The gradient is linear in β, so it follows by the same rule."""
+    for row in range(len(now)):
+        value = load(now, row)
+        store(now, row, value + broadcast(ratio) * (value - load(before, row)))
+        store(before, row, value)
 
 
 @compiled()
-def _fit_sums(
-    full: np.ndarray,
-    cor: np.ndarray,
-    pack: int,
-    beta: np.ndarray,
-    gradient: np.ndarray,
-    rescale: np.ndarray,
-    x_mean: np.ndarray,
-    scaled: np.ndarray,
-    active: np.ndarray,
-    sums: np.ndarray,
-) -> None:
-    """Store each lane's R² on its training set, its R² on all samples, and its fit at the training mean of x."""
-    training = everywhere = offset = splat(0)
+def _score(
+    gene: Gene, pack: int, beta: np.ndarray, gradient: np.ndarray, full_gram: np.ndarray, scratch: Scratch
+) -> float:
+    """Return a pack's held-out squares: for each fold, those on all samples less those on its training set.
+
+    `scratch.sums` is left with each lane's R² on its training set, its R² on all samples, and its fit at the mean of x.
+    """
+    scaled, active, sums = scratch
+    cor, rescale, x_mean, y = gene.cor[pack], gene.rescale[pack], gene.x_mean[pack], gene.y[pack]
+    training = everywhere = offset = broadcast(0)
     count = 0
     for j in range(len(beta)):
         value = load(beta, j)
-        if exceeds(value * value, splat(0)):
-            training = training + value * (load(cor[pack], j) + load(gradient, j))
+        if any_above(value * value, broadcast(0)):
+            training = training + value * (load(cor, j) + load(gradient, j))
             value = value * load(rescale, j)
             offset = offset + value * load(x_mean, j)
-            others = splat(cor[0, j, 0])
+            others = broadcast(gene.cor[0, j, 0])
             for k in range(count):
-                others = others - splat(full[j, active[k]]) * load(scaled, k)
+                others = others - broadcast(full_gram[j, active[k]]) * load(scaled, k)
             everywhere = everywhere + value * (others + others - value)
             store(scaled, count, value)
             active[count] = j
@@ -213,31 +231,24 @@ def _fit_sums(
     store(sums, 0, training)
     store(sums, 1, everywhere)
     store(sums, 2, offset)
-
-
-@compiled()
-def _held_out_error(sums: np.ndarray, of_y: np.ndarray, pack: int, n: int) -> float:
-    """A fold's held-out squares are those on all samples less those on its training set."""
-    error = 0.0
+    n, error = gene.y[0, COUNT, 0], 0.0
     for lane in range(WIDTH):
-        y_mean, squares, count = (
-            of_y[0, pack * WIDTH + lane],
-            of_y[2, pack * WIDTH + lane],
-            of_y[3, pack * WIDTH + lane],
-        )
-        if 0 < count < n:
-            error += n * (1.0 - sums[1, lane] + (y_mean - sums[2, lane]) ** 2) - squares * (1.0 - sums[0, lane])
+        if 0 < y[COUNT, lane] < n:
+            on_all = n * (1.0 - sums[1, lane] + (y[MEAN, lane] - sums[2, lane]) ** 2)
+            error += on_all - y[SQUARES, lane] * (1.0 - sums[0, lane])
     return error
 
 
 @compiled()
 def _polish(gram: np.ndarray, cor: np.ndarray, beta: np.ndarray, penalty: float, alpha: float) -> np.ndarray:
     """Converge the winning fit from a fresh gradient. The other lanes get a penalty that keeps them at zero."""
-    penalties, gradient = np.full(WIDTH, 1e30, np.float32), cor.copy()
-    penalties[0], beta[:, 1:] = penalty, 0
+    penalties = np.full((1, WIDTH), 1e30, np.float32)
+    penalties[0, 0] = penalty
+    beta[:, 1:] = 0
+    gradient = cor.copy()
     for j in range(len(beta)):
         for k in range(len(beta)):
-            store(gradient, k, load(gradient, k) - load(beta, j) * load(gram[j], k))
+            store(gradient, k, load(gradient, k) - load(beta, j) * load(gram, j * len(beta) + k))
     _descend(gram, beta, gradient, load(penalties, 0), alpha, FINAL_TOLERANCE)
     return beta
 
@@ -245,8 +256,8 @@ def _polish(gram: np.ndarray, cor: np.ndarray, beta: np.ndarray, penalty: float,
 @compiled()
 def _copy(source: np.ndarray, target: np.ndarray) -> None:
     """As target[:] = source, which takes numba seconds to compile."""
-    for row in range(source.size // WIDTH):
-        store(target, row, load(source, row))
+    for i in range(source.size):
+        target.flat[i] = source.flat[i]
 
 
 @compiled()
@@ -254,4 +265,4 @@ def _aligned(rows: int) -> np.ndarray:
     """Room for rows of lanes that do not straddle cache lines."""
     room = np.empty((rows + 1) * WIDTH, np.float32)
     skip = np.intp(-np.intp(room.ctypes.data) % 64) // 4
-    return room[skip : skip + rows * WIDTH]
+    return room[skip : skip + rows * WIDTH].reshape(rows, WIDTH)

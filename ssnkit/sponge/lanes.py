@@ -1,101 +1,134 @@
-"""Sixteen single-precision numbers as one numba value, which LLVM maps to the processor's vector registers.
+"""Sixteen single-precision numbers ("lanes") as one value, which the processor computes with in one step.
 
-numba vectorises long loops by itself, but not the same few steps on a fixed row of sixteen.
+The elastic net solves the full data and all folds at once, one in each lane. numba vectorises long loops by itself,
+but not a few steps on a row of sixteen: with plain loops, the selection of miRNAs takes twice as long or more.
+
+So this file adds the type to numba, with + − × ÷ and five functions, which only compiled code can call. Each function
+is an "intrinsic". numba runs it once, while compiling, with the types of the arguments in place of their values. It
+answers with its signature, `result(argument, ...)`, and with `emit`, which writes the instructions for LLVM, numba's
+compiler. See "Extending Numba" in numba's manual.
 """
 
 import operator
-from collections.abc import Callable
-from typing import Any
+from collections.abc import Callable, Sequence
+from typing import TypeAlias
 
 from llvmlite import ir
 from numba import types
-from numba.core import cgutils
-from numba.extending import intrinsic, models, overload, register_model
+from numba.core.base import BaseContext
+from numba.core.datamodel import DataModelManager
+from numba.core.typing import Context, Signature
+from numba.extending import intrinsic, lower_builtin, models, register_model, type_callable
 
 WIDTH = 16
-primitive: Any = intrinsic  # callers leave out the first argument, which numba's own annotations do not say
 _VECTOR = ir.VectorType(ir.FloatType(), WIDTH)
+_ROWS = types.Array(types.float32, 2, "C")
+_MAY_FUSE = ("contract",)
+"""Lets a multiplication and an addition become one instruction."""
+
+Values: TypeAlias = Sequence[ir.Value]
+Definition: TypeAlias = tuple[Signature, Callable]
+primitive: Callable[[Callable], Callable] = intrinsic
+"""numba's decorator, under a type that allows for callers leaving out the first argument, which numba supplies."""
 
 
-class LanesType(types.Type):
-    def __init__(self) -> None:
-        super().__init__(name="Lanes")
+class Lanes(types.Type):
+    """The type, as numba knows it."""
 
 
-LANES = LanesType()
+LANES = Lanes("Lanes")
 
 
-@register_model(LanesType)
-class _Model(models.PrimitiveModel):
-    def __init__(self, manager: Any, numba_type: Any) -> None:
-        super().__init__(manager, numba_type, _VECTOR)
-
-
-def _address(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
-    array = context.make_array(signature.args[0])(context, builder, arguments[0])
-    return builder.gep(builder.bitcast(array.data, _VECTOR.as_pointer()), [arguments[1]], source_etype=_VECTOR)
-
-
-def _holds_lanes(array: Any) -> bool:
-    return isinstance(array, types.Array) and array.dtype == types.float32 and array.layout == "C"
-
-
-@primitive
-def load(_: Any, array: Any, row: Any) -> Any:
-    """Read the row-th group of sixteen from a contiguous array."""
-
-    def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
-        return builder.load(_address(context, builder, signature, arguments), align=4, typ=_VECTOR)
-
-    return (LANES(array, types.intp), generate) if _holds_lanes(array) else None
+@register_model(Lanes)
+class _HeldAsVector(models.PrimitiveModel):
+    def __init__(self, manager: DataModelManager, lanes: Lanes) -> None:
+        super().__init__(manager, lanes, _VECTOR)
 
 
 @primitive
-def store(_: Any, array: Any, row: Any, value: Any) -> Any:
-    def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
-        builder.store(arguments[2], _address(context, builder, signature, arguments), align=4)
-        return context.get_dummy_value()
+def load(_: Context, array: types.Array, row: types.Integer) -> Definition:
+    """Read `array[row]`, from a contiguous float32 array of rows x WIDTH. The row is not checked."""
 
-    return (types.void(array, types.intp, LANES), generate) if _holds_lanes(array) else None
+    def emit(context: BaseContext, builder: ir.IRBuilder, signature: Signature, values: Values) -> ir.Value:
+        return builder.load(_address(context, builder, values[0], values[1]), align=4, typ=_VECTOR)
+
+    return LANES(_ROWS, types.intp), emit
 
 
 @primitive
-def splat(_: Any, number: Any) -> Any:
+def store(_: Context, array: types.Array, row: types.Integer, value: Lanes) -> Definition:
+    """Write `array[row] = value`, to an array like that of `load`."""
+
+    def emit(context: BaseContext, builder: ir.IRBuilder, signature: Signature, values: Values) -> None:
+        builder.store(values[2], _address(context, builder, values[0], values[1]), align=4)
+
+    return types.void(_ROWS, types.intp, LANES), emit
+
+
+def _address(context: BaseContext, builder: ir.IRBuilder, array: ir.Value, row: ir.Value) -> ir.Value:
+    start = context.make_array(_ROWS)(context, builder, array).data
+    return builder.gep(builder.bitcast(start, _VECTOR.as_pointer()), [row], source_etype=_VECTOR)
+
+
+@primitive
+def broadcast(_: Context, number: types.Number) -> Definition:
     """Put one number in every lane."""
 
-    def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
-        first = builder.insert_element(_VECTOR(None), arguments[0], ir.IntType(32)(0))
-        return builder.shuffle_vector(first, first, ir.VectorType(ir.IntType(32), WIDTH)(None))
+    def emit(context: BaseContext, builder: ir.IRBuilder, signature: Signature, values: Values) -> ir.Value:
+        in_first_lane = builder.insert_element(_VECTOR(None), values[0], ir.IntType(32)(0))
+        all_from_first = ir.VectorType(ir.IntType(32), WIDTH)([0] * WIDTH)
+        return builder.shuffle_vector(in_first_lane, in_first_lane, all_from_first)
 
-    return LANES(types.float32), generate
+    return LANES(types.float32), emit
 
 
 @primitive
-def exceeds(_: Any, first: Any, second: Any) -> Any:
-    """Is the first larger in any lane?"""
+def clip(_: Context, value: Lanes, low: Lanes, high: Lanes) -> Definition:
+    """Limit each lane to the range from `low` to `high`."""
 
-    def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
-        return cgutils.is_not_null(builder, builder.bitcast(builder.fcmp_ordered(">", *arguments), ir.IntType(WIDTH)))
+    def emit(context: BaseContext, builder: ir.IRBuilder, signature: Signature, values: Values) -> ir.Value:
+        value, low, high = values
+        capped = builder.select(builder.fcmp_ordered("<", value, high), value, high)
+        return builder.select(builder.fcmp_ordered(">", capped, low), capped, low)
 
-    return types.boolean(LANES, LANES), generate
-
-
-def _lane_by_lane(emit: Callable) -> Any:
-    @primitive
-    def operation(_: Any, first: Any, second: Any) -> Any:
-        return LANES(LANES, LANES), lambda context, builder, signature, arguments: emit(builder, *arguments)
-
-    return operation
+    return LANES(LANES, LANES, LANES), emit
 
 
-def _define(symbol: Callable, instruction: str) -> None:
-    operation = _lane_by_lane(lambda builder, x, y: getattr(builder, instruction)(x, y, flags=("contract",)))
-    overload(symbol)(lambda x, y: (lambda x, y: operation(x, y)) if x == y == LANES else None)
+@primitive
+def any_above(_: Context, value: Lanes, limit: Lanes) -> Definition:
+    """Tell whether the value is above the limit in any lane."""
+
+    def emit(context: BaseContext, builder: ir.IRBuilder, signature: Signature, values: Values) -> ir.Value:
+        bit_per_lane = builder.bitcast(builder.fcmp_ordered(">", *values), ir.IntType(WIDTH))
+        return builder.icmp_unsigned("!=", bit_per_lane, bit_per_lane.type(0))
+
+    return types.boolean(LANES, LANES), emit
 
 
-maximum = _lane_by_lane(lambda builder, x, y: builder.select(builder.fcmp_ordered(">", x, y), x, y))
-minimum = _lane_by_lane(lambda builder, x, y: builder.select(builder.fcmp_ordered("<", x, y), x, y))
-_define(operator.add, "fadd")
-_define(operator.sub, "fsub")
-_define(operator.mul, "fmul")
-_define(operator.truediv, "fdiv")
+@type_callable(operator.add)
+@type_callable(operator.sub)
+@type_callable(operator.mul)
+@type_callable(operator.truediv)
+def _arithmetic(_: Context) -> Callable:
+    """Arithmetic on lanes gives lanes. The four functions below write its instructions."""
+    return lambda first, second: LANES if first == second == LANES else None
+
+
+@lower_builtin(operator.add, Lanes, Lanes)
+def _add(context: BaseContext, builder: ir.IRBuilder, signature: Signature, values: Values) -> ir.Value:
+    return builder.fadd(*values, flags=_MAY_FUSE)
+
+
+@lower_builtin(operator.sub, Lanes, Lanes)
+def _subtract(context: BaseContext, builder: ir.IRBuilder, signature: Signature, values: Values) -> ir.Value:
+    return builder.fsub(*values, flags=_MAY_FUSE)
+
+
+@lower_builtin(operator.mul, Lanes, Lanes)
+def _multiply(context: BaseContext, builder: ir.IRBuilder, signature: Signature, values: Values) -> ir.Value:
+    return builder.fmul(*values, flags=_MAY_FUSE)
+
+
+@lower_builtin(operator.truediv, Lanes, Lanes)
+def _divide(context: BaseContext, builder: ir.IRBuilder, signature: Signature, values: Values) -> ir.Value:
+    return builder.fdiv(*values, flags=_MAY_FUSE)
