@@ -1,7 +1,12 @@
 """Open a user's file: its format, its size, its text, and errors that name it."""
 
+import bz2
+import gzip
 import hashlib
-from collections.abc import Iterator, Sequence
+import lzma
+import tarfile
+import zipfile
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
 from functools import cached_property
@@ -21,6 +26,7 @@ FORMATS = {
     "r": (".rds", ".rda", ".rdata"),
     "h5ad": (".h5ad",),
 }
+OPENERS: dict[str, Callable] = {".gz": gzip.open, ".bz2": bz2.open, ".xz": lzma.open}
 
 
 Source: TypeAlias = str | Path | pd.DataFrame
@@ -53,10 +59,8 @@ class File:
     def text(self) -> str:
         """The content, unpacked and decoded, with every line ended by a line feed."""
         from bs4 import UnicodeDammit
-        from pandas.io.common import get_handle
 
-        with get_handle(self.path, "rb", compression="infer", is_text=False) as opened:
-            content = opened.handle.read(SIZE_LIMIT + 1)
+        content = _unpacked(self.path, SIZE_LIMIT + 1)
         _require_size(len(content), SIZE_LIMIT)
         text = UnicodeDammit(content, user_encodings=["utf-8", "cp1252", "latin-1"]).unicode_markup if content else ""
         if not text or text.isspace():
@@ -111,6 +115,28 @@ def require_column(name: str, columns: Sequence[str], where: str = "The table") 
     if name not in columns:
         listed = examples(columns, 12) or "none"
         raise InputError(f"{where} has no column {name!r}.{did_you_mean(name, columns)} Its columns are: {listed}.")
+
+
+def _unpacked(path: Path, most: int) -> bytes:
+    """Return at most so many bytes of a file, or of the one file in an archive."""
+    name = path.name.lower()
+    if name.endswith(".zip"):
+        with zipfile.ZipFile(path) as archive:
+            only = _only_file([entry.filename for entry in archive.infolist() if not entry.is_dir()])
+            return archive.open(only).read(most)
+    if name.endswith((".tar", ".tar.gz", ".tar.bz2", ".tar.xz")):
+        with tarfile.open(path) as tar:
+            member = tar.extractfile(_only_file([entry.name for entry in tar if entry.isfile()]))
+            return member.read(most) if member else b""
+    with OPENERS.get(path.suffix.lower(), open)(path, "rb") as file:
+        return file.read(most)
+
+
+def _only_file(names: list[str]) -> str:
+    if len(names) != 1:
+        found = f"{len(names)} files ({examples(names)})" if names else "no file"
+        raise InputError(f"The archive holds {found}. Unpack it, and name the one file to read.")
+    return names[0]
 
 
 def _require_size(size: int, limit: int) -> None:

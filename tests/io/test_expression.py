@@ -3,7 +3,9 @@ import csv
 import gzip
 import io
 import lzma
+import shutil
 from datetime import datetime
+from pathlib import Path
 
 import numpy as np
 import pandas as pd
@@ -52,6 +54,7 @@ SAVED = {
         f'!Series_title\t"x"\n\n!series_matrix_table_begin\n{TABS}!series_matrix_table_end\n'.encode()
     ),
     "packed.csv.bz2": bz2.compress(PLAIN.encode()),
+    "UPPER.CSV.GZ": gzip.compress(PLAIN.encode()),
     "packed.csv.xz": lzma.compress(PLAIN.encode()),
 }
 
@@ -162,6 +165,29 @@ def test_limit_holds_for_unpacked_text(save, monkeypatch):
     monkeypatch.setattr(files, "SIZE_LIMIT", 1000)
     with pytest.raises(InputError, match="larger than the limit"):
         read_expression(save("a.csv.gz", gzip.compress(PLAIN.encode() * 100)))
+
+
+@pytest.mark.parametrize("kind", ["zip", "tar", "gztar", "bztar", "xztar"])
+def test_an_archive_must_hold_one_file_within_the_limit(kind, tmp_path, monkeypatch):
+    folder = tmp_path / "tables"
+    folder.mkdir()
+
+    def read_packed():
+        archive = Path(shutil.make_archive(tmp_path / "a", kind, tmp_path, "tables"))
+        return read_expression(archive.replace(archive.with_name(archive.name.upper())))
+
+    with pytest.raises(InputError, match="holds no file"):
+        read_packed()
+    (folder / "first.csv").write_text(PLAIN)
+    assert_is_the_table(read_packed())
+    monkeypatch.setattr(files, "SIZE_LIMIT", 20_000)
+    (folder / "first.csv").write_text(PLAIN * 1000)
+    with pytest.raises(InputError, match="larger than the limit"):
+        read_packed()
+    (folder / "first.csv").write_text(PLAIN)
+    (folder / "second.csv").write_text(PLAIN)
+    with pytest.raises(InputError, match=r"holds 2 files .*second\.csv"):
+        read_packed()
 
 
 @pytest.mark.parametrize(("decimal", "value"), [(",", 1.5), (".", 1500)])
