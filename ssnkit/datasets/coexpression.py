@@ -29,7 +29,8 @@ def simulate_rewiring(
     The other genes form modules of ten, alike in all groups. Outside A, each gene's mean moves by `shift` x N(0, 1)
     and its SD is multiplied by `spread`, which changes no correlation.
     """
-    rng, n = np.random.default_rng(seed), sum(sizes)
+    rng = np.random.default_rng(seed)
+    n = sum(sizes)
     group = np.repeat([chr(ord("A") + i) for i in range(len(sizes))], sizes)
     leaders = np.concatenate([2 * np.arange(n_pairs), np.full(hub_size, 2 * n_pairs)])
     followers = np.concatenate([2 * np.arange(n_pairs) + 1, 2 * n_pairs + 1 + np.arange(hub_size)])
@@ -46,7 +47,11 @@ def simulate_rewiring(
     values = rng.uniform(6, 12, n_genes) + values * rng.uniform(0.6, 2.0, n_genes)
     samples, genes = names("S", n).rename("sample"), names("GENE", n_genes)
     death, censoring = rng.exponential(np.where(group == "A", 25, 75)), rng.uniform(20, 120, n)
-    table = {"group": group, "OS_MONTHS": np.minimum(death, censoring).round(1), "OS_STATUS": (death <= censoring) * 1}
+    table = {
+        "group": group,
+        "OS_MONTHS": np.minimum(death, censoring).round(1),
+        "OS_STATUS": (death <= censoring).astype(int),
+    }
     return Cohort(
         "simulated",
         pd.DataFrame(values, index=samples, columns=genes),
@@ -63,7 +68,8 @@ def simulate_individuals(
     Genes form modules of ten. In each sample, each gene follows its module with a loading of ±0.9, and takes the
     unusual sign with probability `individuality`/2.
     """
-    rng, module = np.random.default_rng(seed), np.arange(n_genes) // 10
+    rng = np.random.default_rng(seed)
+    module = np.arange(n_genes) // 10
     loadings = np.where(rng.random((n_samples, n_genes)) < individuality / 2, -0.9, 0.9)
     values = loadings * rng.normal(size=(n_samples, n_genes))[:, module]
     values += np.sqrt(1 - 0.9**2) * rng.normal(size=values.shape)

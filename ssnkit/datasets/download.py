@@ -51,8 +51,8 @@ def ensure(name: str) -> list[Path]:
     import pooch
 
     pooch.get_logger().setLevel("WARNING")  # its notes would put local paths into reports
-    folder, mirror = cache(), os.environ.get("SSNKIT_DATA_URL")
-    source = (mirror or (LIONESS if name == "osteosarcoma" else SPONGE)).rstrip("/")
+    folder = cache()
+    source = (os.environ.get("SSNKIT_DATA_URL") or (LIONESS if name == "osteosarcoma" else SPONGE)).rstrip("/")
     files = hashes(name)
     store = pooch.Pooch(folder, f"{source}/", registry=files)
     for file in files:

@@ -76,12 +76,11 @@ def simulate_regulation(
     active = np.where(rng.random(n_genes) < regulated, 1 + rng.poisson(n_regulators - 1, n_genes), 0)
     true = (places < active[genes]) & (explained > 0)
     effects = sparse.csr_array((-rng.uniform(0.6, 1, true.sum()), (genes[true], mirnas[true])), (n_genes, n_mirnas))
-    of_mirnas = _grouped(np.arange(n_mirnas) // FAMILY_SIZE, FAMILY_COR)
+    of_mirnas = _group_loadings(np.arange(n_mirnas) // FAMILY_SIZE, FAMILY_COR)
     variance = ((effects @ of_mirnas) ** 2).sum(axis=1)
     effects = sparse.diags_array(np.sqrt(explained / np.maximum(variance, 1e-12))) @ effects
-    own = sparse.diags_array(np.sqrt(1 - explained * (variance > 0))) @ _grouped(
-        np.arange(n_genes) // MODULE_SIZE, module_share
-    )
+    unexplained = np.where(variance > 0, 1 - explained, 1.0)
+    own = sparse.diags_array(np.sqrt(unexplained)) @ _group_loadings(np.arange(n_genes) // MODULE_SIZE, module_share)
     return Regulation(
         sparse.hstack([effects @ of_mirnas, own], format="csr"),
         sparse.hstack([of_mirnas, sparse.csr_array((n_mirnas, own.shape[1]))], format="csr"),
@@ -90,7 +89,7 @@ def simulate_regulation(
     )
 
 
-def _grouped(group: np.ndarray, share: float) -> sparse.csr_array:
+def _group_loadings(group: np.ndarray, share: float) -> sparse.csr_array:
     """Loadings of variables that take `share` of their variance from their group, and the rest from themselves."""
     together = sparse.csr_array((np.full(len(group), np.sqrt(share)), (np.arange(len(group)), group)))
     return sparse.hstack([together, np.sqrt(1 - share) * sparse.eye_array(len(group))], format="csr")

@@ -29,13 +29,15 @@ def simulated_subtypes() -> Cohort:
     In subtype C one miRNA is nearly constant, so its targets no longer move together: the planted edges.
     """
     model = simulate_regulation(n_genes=240, n_mirnas=12, n_candidates=4, n_regulators=1, regulated=0.8, explained=0.6)
-    cohort, subtype = model.cohort(360), np.resize(["A", "B", "C"], 360)
+    cohort = model.cohort(360)
+    subtype = np.resize(["A", "B", "C"], 360)
     assert cohort.mirnas is not None
     *shifted, silent = np.argsort(-(model.effects != 0).sum(axis=0), kind="stable")[:4]
     change = np.zeros(cohort.mirnas.shape)
-    change[:, shifted] = 2.0 * (subtype[:, None] == np.array(["A", "B", "C"]))
-    change[:, silent] = -0.9 * cohort.mirnas.iloc[:, silent] * (subtype == "C")
-    pairs, lost = model.cerna_pairs(), cohort.genes.columns[model.effects.toarray()[:, silent] != 0]
+    change[:, shifted] = np.where(subtype[:, None] == np.array(["A", "B", "C"]), 2.0, 0.0)
+    change[:, silent] = np.where(subtype == "C", -0.9 * cohort.mirnas.iloc[:, silent], 0.0)
+    pairs = model.cerna_pairs()
+    lost = cohort.genes.columns[model.effects.toarray()[:, silent] != 0]
     return replace(
         cohort,
         genes=cohort.genes + change @ model.effects.T,

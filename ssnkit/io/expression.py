@@ -129,7 +129,8 @@ def as_matrix(
     else:
         values = to_numbers(table.apply(as_text) if any(typed[i] for i in kept) else table, decimal, usual=usual)
     matrix = pd.DataFrame(values, index=pd.Index(list(table.index)), columns=list(table.columns), copy=False)
-    unnamed, empty = matrix.index.isin(["", "NA"]), np.isnan(values).all(axis=1)
+    unnamed = matrix.index.isin(["", "NA"])
+    empty = np.isnan(values).all(axis=1)
     if (unnamed & ~empty).any():
         note(f"Left out {counted((unnamed & ~empty).sum(), 'row')} with values.", "They have no name.")
     note_dropped(matrix.index[empty & ~unnamed], "row", "They hold no values.")

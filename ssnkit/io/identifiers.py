@@ -40,8 +40,8 @@ def is_gene(name: str) -> bool:
 
 def symbols(genes: Iterable[str]) -> pd.Series:
     """Return each gene's human symbol, or its own name where none is known. TCGA's "TP53|7157" is TP53."""
-    genes, known = list(genes), _symbol_of()
-    found = [known.get(without_version(re.sub(r"^.*\|(?=\d+$)", "", gene)), gene) for gene in genes]
+    genes = list(genes)
+    found = [_symbol_of().get(without_version(re.sub(r"^.*\|(?=\d+$)", "", gene)), gene) for gene in genes]
     return pd.Series(found, index=genes, name="symbol")
 
 
@@ -53,7 +53,8 @@ def display_names(genes: Iterable[str]) -> pd.Series:
 
 
 def lncrnas(genes: Iterable[str]) -> set[str]:
-    names, table = symbols(genes), _genes()
+    names = symbols(genes)
+    table = _genes()
     return set(names.index[names.isin(table["symbol"][table["type"] == "lncRNA"])])
 
 

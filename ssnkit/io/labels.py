@@ -1,7 +1,5 @@
 """Group labels: their spellings, and what YAML makes of them."""
 
-from typing import Any
-
 import pandas as pd
 
 from ssnkit.errors import InputError, examples
@@ -24,13 +22,13 @@ def as_labels(column: pd.Series) -> pd.Series:
     return text.map({label: labels[0] for labels in spellings.values() for label in labels})
 
 
-def match_labels(wanted: Any, column: pd.Series) -> list[str]:
+def match_labels(wanted: object, column: pd.Series) -> list[str]:
     """Return the column's label for each wanted one, which YAML may have turned into a boolean or a number."""
     labels = sorted(set(as_text(column)) - {""})
     return [_match(one, labels, column.name) for one in (wanted if isinstance(wanted, list | tuple) else [wanted])]
 
 
-def _match(wanted: Any, labels: list[str], name: object) -> str:
+def _match(wanted: object, labels: list[str], name: object) -> str:
     if isinstance(wanted, bool):
         tries = [[label for label in labels if _plain(label) in BOOLEANS[wanted]]]
     else:

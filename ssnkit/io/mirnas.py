@@ -21,6 +21,7 @@ class Species(NamedTuple):
         return cells.str.lower().isin([*map(str.lower, self), f"{self.taxon}.0"])
 
 
+DEFAULT_SPECIES = "human"
 SPECIES = [
     Species("human", "hsa", "9606", "Homo sapiens"),
     Species("mouse", "mmu", "10090", "Mus musculus"),
@@ -53,7 +54,7 @@ def mirna_key(name: str, species: str) -> str:
     return name.lower() if re.search(r"(?i)-[35]p$", name) else name
 
 
-def read_families(path: str | Path, *, species: str = "human") -> pd.DataFrame:
+def read_families(path: str | Path, *, species: str = DEFAULT_SPECIES) -> pd.DataFrame:
     """Read TargetScan's miR_Family_Info for one species: family, seed, mirna and accession ("" if it has none)."""
     columns = {"miR family": "family", "Seed+m8": "seed", "MiRBase ID": "mirna", "MiRBase Accession": "accession"}
     with reading(path) as file:

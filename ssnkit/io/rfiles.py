@@ -18,14 +18,14 @@ def read_objects(path: Path) -> dict[str, Any]:
     return {str(name): value for name, value in content.items()} if isinstance(content, dict) else {path.stem: content}
 
 
-def is_table(value: Any) -> bool:
-    return isinstance(value, pd.DataFrame) or (hasattr(value, "dims") and value.ndim == 2)
+def is_table(value: object) -> bool:
+    return isinstance(value, pd.DataFrame) or (hasattr(value, "dims") and len(value.dims) == 2)
 
 
 def as_frame(value: Any) -> pd.DataFrame:
     """Return a data frame, or a matrix with dimnames, with str labels and NumPy's column types."""
     if isinstance(value, pd.DataFrame):
-        table = pd.DataFrame({i: _plain(column) for i, (_, column) in enumerate(value.items())})
+        table = pd.DataFrame({i: _numbers_or_text(column) for i, (_, column) in enumerate(value.items())})
         rows, columns = value.index, value.columns
     else:
         table = pd.DataFrame(np.ma.filled(value.data, np.nan))
@@ -41,7 +41,7 @@ def _labels(labels: pd.Index) -> pd.Index:
     return pd.Index([str(label) if isinstance(label, str) else None for label in labels])
 
 
-def _plain(column: pd.Series) -> Any:
+def _numbers_or_text(column: pd.Series) -> np.ndarray | list[str | float]:
     if pd.api.types.is_numeric_dtype(column) and not pd.api.types.is_bool_dtype(column):
         return column.to_numpy(dtype=float, na_value=np.nan) if column.hasnans else column.to_numpy()
     return [np.nan if pd.isna(value) else str(value) for value in column]

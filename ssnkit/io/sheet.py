@@ -6,7 +6,6 @@ import re
 from collections import Counter
 from collections.abc import Collection
 from itertools import islice
-from typing import Any
 
 import pandas as pd
 
@@ -67,20 +66,21 @@ class Sheet:
         import pyarrow as pa
         from pyarrow import csv as arrow
 
-        body, odd = pa.py_buffer(self._body()), set()
+        body = pa.py_buffer(self._body())
+        odd = set()
 
-        def set_aside(row: Any) -> str:
+        def set_aside(row: arrow.InvalidRow) -> str:
             odd.add((row.text, row.actual_columns))
             return "skip"
 
         def parse(floats: Collection[int]) -> pa.Table:
             types = {str(i): pa.float64() if i in floats else pa.string() for i in range(len(self.names))}
-            # Each block is cut into one piece a column, so wide tables need large blocks.
-            blocks = arrow.ReadOptions(column_names=list(types), block_size=max(2**24, 2**10 * len(types)))
+            # Each chunk is cut into one piece a column, so wide tables need large chunks.
+            chunks = arrow.ReadOptions(column_names=list(types), block_size=max(2**24, 2**10 * len(types)))
             layout = arrow.ParseOptions(
                 delimiter=self.separator, newlines_in_values=True, invalid_row_handler=set_aside
             )
-            return arrow.read_csv(body, blocks, layout, arrow.ConvertOptions(column_types=types, null_values=MISSING))
+            return arrow.read_csv(body, chunks, layout, arrow.ConvertOptions(column_types=types, null_values=MISSING))
 
         try:
             table = parse(set(numeric))

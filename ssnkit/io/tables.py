@@ -2,7 +2,8 @@
 
 import re
 from collections.abc import Callable
-from typing import Any
+from types import ModuleType
+from typing import TYPE_CHECKING
 
 import pandas as pd
 
@@ -11,6 +12,9 @@ from ssnkit.errors import InputError
 from ssnkit.io import geo, rfiles
 from ssnkit.io.files import File
 from ssnkit.io.sheet import Sheet
+
+if TYPE_CHECKING:
+    from anndata import AnnData
 
 GCT = re.compile(r"#1\.[23][ \t]*\n(\d+)\s+(\d+)")
 TOO_LARGE = "Save fewer features or samples."
@@ -103,11 +107,11 @@ def _layer(file: File) -> pd.DataFrame:
     return data.to_memory().to_df(None if layer == "X" else layer)
 
 
-def _anndata(file: File) -> Any:
+def _anndata(file: File) -> "AnnData":
     return import_anndata().read_h5ad(file.path, backed="r")
 
 
-def import_anndata() -> Any:
+def import_anndata() -> ModuleType:
     try:
         import anndata
     except ImportError:

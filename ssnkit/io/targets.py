@@ -11,7 +11,7 @@ from ssnkit.errors import InputError, counted, examples
 from ssnkit.io.expression import as_matrix
 from ssnkit.io.files import Source, reading, require_column
 from ssnkit.io.identifiers import MIRNA, excel_dates
-from ssnkit.io.mirnas import find_species, read_families
+from ssnkit.io.mirnas import DEFAULT_SPECIES, find_species, read_families
 from ssnkit.io.numbers import NUMBER, mostly_text, to_numbers
 from ssnkit.io.sheet import Sheet
 from ssnkit.io.tables import plain_name, read_table, tidy_cells
@@ -21,13 +21,13 @@ from ssnkit.notes import note, note_dropped
 GENE = ["gene", "targetgene", "genesymbol", "genename", "targetsymbol", "symbol", "target", "mrna", "geneid"]
 REGULATOR = ["mirna", "mirnaname", "maturemirnaid", "microrna", "mirfamily", "mirnafamily", "mirnaid", "regulator"]
 SCORE = ["score", "totalnumconservedsites"]
-SPECIES = ["speciesid", "speciesmirna", "speciestargetgene"]
+ORGANISM = ["speciesid", "speciesmirna", "speciestargetgene"]
 
 
 def read_targets(
     path: Source,
     *,
-    species: str = "human",
+    species: str = DEFAULT_SPECIES,
     families: str | Path | None = None,
     gene_column: str | None = None,
     mirna_column: str | None = None,
@@ -81,7 +81,7 @@ def _cells(found: Sheet | pd.DataFrame) -> pd.DataFrame:
 
 
 def _of_species(cells: pd.DataFrame, species: str) -> pd.DataFrame:
-    for kind in SPECIES if species != "any" else []:
+    for kind in ORGANISM if species != "any" else []:
         if column := _usual(cells.columns, [kind]):
             own = find_species(species).named_in(cells[column])
             cells = _keep_species(cells, own, cells[column], species)

@@ -1,9 +1,12 @@
 """What all figures share: colours, axes, legends, and names that stay text."""
 
-from collections.abc import Mapping, Sequence
+import math
+from collections.abc import Hashable, Iterator, Mapping, Sequence
+from itertools import cycle
 from typing import Any
 
 import matplotlib.pyplot as plt
+import numpy as np
 import pandas as pd
 import seaborn as sns
 from matplotlib.artist import Artist
@@ -11,6 +14,7 @@ from matplotlib.axes import Axes
 from matplotlib.cm import ScalarMappable
 from matplotlib.lines import Line2D
 from matplotlib.ticker import LogLocator, NullFormatter
+from matplotlib.typing import ColorType
 
 BLUE, RED, GREY = "#0072b2", "#d1402b", "#8a8f98"
 PALETTE = [BLUE, "#e69f00", "#009e73", "#cc79a7", "#56b4e9", "#d55e00", "#000000", "#f0e442"]
@@ -61,24 +65,30 @@ def nothing(ax: Axes, sentence: str = "Nothing to show.") -> Axes:
     return ax
 
 
-def is_continuous(groups: pd.Series) -> bool:
+def styles(groups: pd.Series, *, sort: bool = True) -> Iterator[tuple[Hashable, np.ndarray, ColorType, str]]:
+    """Yield each group's name, which rows are in it, its colour and its marker."""
+    for (level, colour), marker in zip(colours(groups, sort=sort).items(), cycle("os^DvP")):
+        yield level, groups.isin([level]).to_numpy(), colour, marker
+
+
+def needs_colour_bar(groups: pd.Series) -> bool:
     """Numbers with more distinct values than the palette has colours."""
     return pd.api.types.is_numeric_dtype(groups) and groups.nunique() > len(PALETTE)
 
 
-def colours(groups: pd.Series, *, sort: bool = True) -> dict[Any, Any]:
+def colours(groups: pd.Series, *, sort: bool = True) -> dict[Hashable, ColorType]:
     """A colour for each group that occurs. Sorted, a group has the same colour in every figure."""
     levels = list(pd.factorize(groups, sort=sort or isinstance(groups.dtype, pd.CategoricalDtype))[1])
     palette = PALETTE if len(levels) <= len(PALETTE) else sns.color_palette(SEQUENTIAL, len(levels))
     return dict(zip(levels, palette, strict=False))
 
 
-def dot(colour: Any, marker: str = "o", **style: Any) -> Line2D:
+def dot(colour: ColorType, marker: str = "o", **style: Any) -> Line2D:
     """A marker for a legend."""
     return Line2D([], [], linestyle="", marker=marker, color=colour, **style)
 
 
-def legend(ax: Axes, entries: Mapping[Any, Artist], title: object = None, **place: Any) -> None:
+def legend(ax: Axes, entries: Mapping[Hashable, Artist], title: object = None, **place: Any) -> None:
     """Add a legend. Beside wide axes it hides nothing; narrow ones have no room to spare, and get it on top."""
     if not entries:
         return
@@ -89,12 +99,15 @@ def legend(ax: Axes, entries: Mapping[Any, Artist], title: object = None, **plac
     elif not place:
         columns = max(1, int(inches * 72 / plt.rcParams["font.size"] / (0.55 * max(map(len, names)) + 2.5)))
         place = {"loc": "lower left", "bbox_to_anchor": (0, 1.01), "ncols": columns, "fontsize": "small"}
-        ax.set_title(ax.get_title("left"), loc="left", pad=8 + 12 * (bool(title) + -(-len(names) // columns)))
+        rows = math.ceil(len(names) / columns) + (1 if title else 0)
+        ax.set_title(ax.get_title("left"), loc="left", pad=8 + 12 * rows)
     style: dict = {"frameon": False, "alignment": "left", "borderaxespad": 0, "columnspacing": 1, "handlelength": 1.4}
     ax.legend(list(entries.values()), names, title=plain(title), handletextpad=0.4, **style, **place)
 
 
-def colour_bar(ax: Axes, scale: ScalarMappable, label: object, bounds: tuple = (1.02, 0.2, 0.025, 0.6)) -> None:
+def colour_bar(
+    ax: Axes, scale: ScalarMappable, label: object, bounds: tuple[float, float, float, float] = (1.02, 0.2, 0.025, 0.6)
+) -> None:
     """Add a colour bar beside the axes."""
     ax.figure.colorbar(scale, cax=ax.inset_axes(bounds), label=plain(label))
 

@@ -6,7 +6,6 @@ from matplotlib.axes import Axes
 from matplotlib.colors import CenteredNorm, to_rgb
 from matplotlib.patches import Patch
 from scipy.cluster import hierarchy
-from seaborn.utils import relative_luminance
 
 from ssnkit.plot import canvas
 from ssnkit.plot.canvas import DIVERGING, GREY, SEQUENTIAL, axes, name_axes, nothing, plain
@@ -29,8 +28,8 @@ def heatmap(
     if frame.empty:
         return nothing(ax)
     values = frame.to_numpy(dtype=float)
-    colours = {"cmap": SEQUENTIAL} if center is None else {"cmap": DIVERGING, "norm": CenteredNorm(center)}
-    image = ax.imshow(values, aspect="auto", interpolation="nearest", **colours)  # type: ignore[arg-type]
+    cmap, norm = (SEQUENTIAL, None) if center is None else (DIVERGING, CenteredNorm(center))
+    image = ax.imshow(values, cmap=cmap, norm=norm, aspect="auto", interpolation="nearest")
     if limits:
         image.set_clim(limits)
     canvas.colour_bar(ax, image, label)
@@ -38,12 +37,12 @@ def heatmap(
         digits = 3 if limits and limits[1] < 0.5 else 2
         for row, column in np.argwhere(np.isfinite(values)):
             value = values[row, column]
-            ink = "black" if relative_luminance(image.cmap(image.norm(value))) > 0.3 else "white"
+            ink = "black" if _luminance(image.cmap(image.norm(value))) > 0.3 else "white"
             text = f"{value:.0f}" if value == round(value) or abs(value) >= 10 else f"{value:.{digits}f}"
             ax.text(column, row, text, ha="center", va="center", color=ink, fontsize="small")
     _name_features(ax, frame.index)
-    fits = frame.shape[1] <= ax.bbox.width / ax.figure.dpi * 6
-    ax.set_xticks(range(frame.shape[1] * fits), [plain(name) for name in frame.columns if fits])
+    names = frame.columns if frame.shape[1] <= ax.bbox.width / ax.figure.dpi * 6 else []
+    ax.set_xticks(range(len(names)), [plain(name) for name in names])
     canvas.slant_if_crowded(ax)
     ax.spines[:].set_visible(False)
     return name_axes(ax, frame.columns.name, frame.index.name)
@@ -64,9 +63,10 @@ def clustered(
     ax.set_xticks([])
     ax.spines[:].set_visible(False)
     if groups is not None:
-        groups, strip = groups.reindex(scores.index), ax.inset_axes((0, 1.01, 1, 0.04))
+        groups = groups.reindex(scores.index)
+        strip = ax.inset_axes((0, 1.01, 1, 0.04))
         strip.set_axis_off()
-        if canvas.is_continuous(groups):
+        if canvas.needs_colour_bar(groups):
             shown = strip.imshow(
                 [groups.to_numpy(dtype=float)], aspect="auto", cmap=SEQUENTIAL, interpolation="nearest"
             )
@@ -77,6 +77,12 @@ def clustered(
             entries = {level: Patch(color=colour) for level, colour in palette.items()}
             canvas.legend(ax, entries, groups.name, loc="upper left", bbox_to_anchor=(1.02, 1.05))
     return name_axes(ax, f"{len(table):,} samples", None)
+
+
+def _luminance(colour: tuple[float, ...] | np.ndarray) -> float:
+    """How bright an sRGB colour looks, from 0 to 1, by the formula of the Web Content Accessibility Guidelines."""
+    light = [part / 12.92 if part <= 0.03928 else ((part + 0.055) / 1.055) ** 2.4 for part in colour[:3]]
+    return np.dot(light, (0.2126, 0.7152, 0.0722))
 
 
 def _order(rows: np.ndarray) -> np.ndarray:

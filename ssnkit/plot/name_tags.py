@@ -15,7 +15,7 @@ _GAPS = (1.0, 6.0, 14.0, 24.0, 36.0)
 """Points between a marker and its label. From the third on, a line joins them."""
 
 
-class Labels(Artist):
+class NameTags(Artist):
     """Name the first `len(names)` of the points, in that order. A name that finds no room is left out.
 
     Places are chosen while drawing, since only then has the layout fixed the size of the axes.

@@ -1,6 +1,6 @@
 """A network of genes, with or without its miRNAs."""
 
-from collections.abc import Collection, Mapping
+from collections.abc import Collection, Hashable, Mapping
 
 import numpy as np
 import pandas as pd
@@ -15,7 +15,7 @@ from matplotlib.pyplot import get_cmap
 from ssnkit.checks import require_columns
 from ssnkit.graph import ENDS
 from ssnkit.plot.canvas import BLUE, GREY, RED, axes, colour_bar, dot, label_of, legend, nothing
-from ssnkit.plot.name_tags import Labels
+from ssnkit.plot.name_tags import NameTags
 from ssnkit.plot.placement import limits, positions
 
 THRESHOLD = 1.5
@@ -69,12 +69,12 @@ def network(
     for shape, part in nodes.groupby("shape"):
         ax.scatter(part.x, part.y, (2 * part.radius) ** 2, part.fill, marker=shape, ec=_OUTLINE, lw=0.7, zorder=3)
     names = [label_of(gene, labels) for gene in nodes.index[:MAX_LABELS]]
-    Labels(ax, nodes[["x", "y"]].to_numpy(), names, radii=nodes.radius.to_numpy(), lines=segments)
+    NameTags(ax, nodes[["x", "y"]].to_numpy(), names, radii=nodes.radius.to_numpy(), lines=segments)
     across, up = limits(place)
     ax.set(xlim=across, ylim=up)
     ax.set_axis_off()
 
-    entries: dict[str, Artist] = {}
+    entries: dict[Hashable, Artist] = {}
     for colour, name in ((RED, positive or f"{weight} > 0"), (BLUE, negative or f"{weight} < 0")):
         if colour in edge_colours:
             entries[name] = Line2D([], [], color=colour, linewidth=2.5)
@@ -113,12 +113,12 @@ def node_colours(
         return [_GENE] * len(genes), None
     numbers = values.reindex(genes).to_numpy(dtype=float)
     limit = max(np.abs(numbers[np.isfinite(numbers)]).max(initial=0), 2 * threshold) or 1
-    steps = np.linspace(-limit, limit, 255)
-    shades = get_cmap("PuOr_r")(0.5 + 0.4 * steps / limit)
-    shades[np.abs(steps) < threshold] = 1
-    scale = ScalarMappable(Normalize(-limit, limit), ListedColormap(shades))
-    fills = get_cmap("PuOr_r")(0.5 + 0.4 * np.nan_to_num(numbers).clip(-limit, limit) / limit)
-    fills[np.abs(numbers) < threshold] = 1
+
+    def shades(points: np.ndarray) -> np.ndarray:
+        return np.where(np.abs(points)[:, None] < threshold, 1.0, get_cmap("PuOr_r")(0.5 + 0.4 * points / limit))
+
+    scale = ScalarMappable(Normalize(-limit, limit), ListedColormap(shades(np.linspace(-limit, limit, 255))))
+    fills = shades(np.nan_to_num(numbers).clip(-limit, limit))
     return [_GENE if np.isnan(number) else to_hex(fill) for number, fill in zip(numbers, fills, strict=True)], scale
 
 

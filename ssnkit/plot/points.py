@@ -1,17 +1,19 @@
 """Scatter plots."""
 
-from collections.abc import Mapping
+from collections.abc import Hashable, Iterable, Mapping, Sequence
 from typing import Any
 
 import numpy as np
 import pandas as pd
 from matplotlib.axes import Axes
+from matplotlib.collections import PathCollection
 from matplotlib.ticker import MaxNLocator
+from matplotlib.typing import ColorType
 
 from ssnkit.checks import require_columns
 from ssnkit.plot import canvas
 from ssnkit.plot.canvas import BLUE, GREY, MANY_POINTS, RED, axes, name_axes, nothing
-from ssnkit.plot.name_tags import Labels
+from ssnkit.plot.name_tags import NameTags
 
 
 def samples(coordinates: pd.DataFrame, groups: pd.Series | None = None, *, ax: Axes | None = None) -> Axes:
@@ -23,11 +25,10 @@ def samples(coordinates: pd.DataFrame, groups: pd.Series | None = None, *, ax: A
 def edge_scatter(x: pd.Series, y: pd.Series, groups: pd.Series | None = None, *, ax: Axes | None = None) -> Axes:
     """Draw two genes against each other, with a least-squares line for each group."""
     ax = _grouped(axes(ax), x, y, groups)
-    if groups is None or canvas.is_continuous(groups):
-        parts = [(x, "#333333")]
+    if groups is None or canvas.needs_colour_bar(groups):
+        parts: list[tuple[pd.Series, ColorType]] = [(x, "#333333")]
     else:
-        groups = groups.reindex(x.index)
-        parts = [(x[groups.isin([level])], colour) for level, colour in canvas.colours(groups).items()]
+        parts = [(x[chosen], colour) for _, chosen, colour, _ in canvas.styles(groups.reindex(x.index))]
     for part, colour in parts:
         both = pd.DataFrame({"x": part, "y": y.reindex(part.index)}).dropna()
         if both.x.nunique() > 1:
@@ -41,7 +42,7 @@ def scatter(
     y: pd.Series,
     *,
     diagonal: bool = False,
-    highlight: Any = None,
+    highlight: pd.Series | Iterable[Hashable] | None = None,
     highlight_label: str | None = None,
     ax: Axes | None = None,
 ) -> Axes:
@@ -53,19 +54,26 @@ def scatter(
         return nothing(ax)
     _dots(ax, x, y, color=BLUE if highlight is None else GREY)
     if highlight is not None:
-        name = highlight_label
         if isinstance(highlight, pd.Series) and pd.api.types.is_bool_dtype(highlight):
-            name, highlight = name or highlight.name, highlight.loc[highlight].index
+            highlight_label = highlight_label or highlight.name
+            highlight = highlight.loc[highlight].index
         chosen = x.index.isin(list(highlight))
         _dots(ax, x[chosen], y[chosen], color=RED)
-        if name:
-            canvas.legend(ax, {name: canvas.dot(RED)})
+        if highlight_label:
+            canvas.legend(ax, {highlight_label: canvas.dot(RED)})
     if diagonal:
         ax.axline((x.median(), x.median()), slope=1, color="#333333", linewidth=0.8, linestyle="--")
     return name_axes(ax, x.name, y.name)
 
 
-def quantiles(a: Any, b: Any, *, xlabel: str, ylabel: str, ax: Axes | None = None) -> Axes:
+def quantiles(
+    a: pd.Series | np.ndarray | Sequence[float],
+    b: pd.Series | np.ndarray | Sequence[float],
+    *,
+    xlabel: str,
+    ylabel: str,
+    ax: Axes | None = None,
+) -> Axes:
     """Draw the quantiles of `b` against those of `a`. Equal distributions lie on the diagonal."""
     count = min(len(a), len(b), 300)
     if count == 0:
@@ -78,7 +86,8 @@ def quantiles(a: Any, b: Any, *, xlabel: str, ylabel: str, ax: Axes | None = Non
 def degree_distribution(centralities: pd.DataFrame, *, ax: Axes | None = None) -> Axes:
     """Draw how many genes have each degree; on logarithmic axes where degrees span enough for them."""
     require_columns(centralities, ["degree"], "centralities")
-    ax, counts = axes(ax), centralities["degree"].value_counts().sort_index()
+    ax = axes(ax)
+    counts = centralities["degree"].value_counts().sort_index()
     if counts.empty:
         return nothing(ax, "The network has no edges.")
     _dots(ax, counts.index, counts, color=BLUE)
@@ -109,7 +118,9 @@ def centrality(
     ax.margins(0.12)
     ax.xaxis.set_major_locator(MaxNLocator("auto", integer=True))
     points = ranked[["degree", measure]].to_numpy(dtype=float)[:MANY_POINTS]
-    Labels(ax, points, [canvas.label_of(gene, labels) for gene in ranked.index[:top]], radii=np.full(len(points), 3.0))
+    NameTags(
+        ax, points, [canvas.label_of(gene, labels) for gene in ranked.index[:top]], radii=np.full(len(points), 3.0)
+    )
     return ax
 
 
@@ -119,13 +130,13 @@ def _grouped(ax: Axes, x: pd.Series, y: pd.Series, groups: pd.Series | None) -> 
         _dots(ax, x, y, color=BLUE)
         return name_axes(ax, x.name, y.name)
     groups = groups.reindex(x.index)
-    entries, missing = {}, groups.isna()
-    if canvas.is_continuous(groups):
+    missing = groups.isna()
+    entries = {}
+    if canvas.needs_colour_bar(groups):
         dots = _dots(ax, x[~missing], y[~missing], c=groups[~missing].astype(float), cmap=canvas.SEQUENTIAL)
         canvas.colour_bar(ax, dots, groups.name)
     else:
-        for i, (level, colour) in enumerate(canvas.colours(groups).items()):
-            marker, chosen = "os^DvP"[i % 6], groups.isin([level])
+        for level, chosen, colour, marker in canvas.styles(groups):
             _dots(ax, x[chosen], y[chosen], color=colour, marker=marker)
             entries[level] = canvas.dot(colour, marker)
     if missing.any():
@@ -136,7 +147,7 @@ def _grouped(ax: Axes, x: pd.Series, y: pd.Series, groups: pd.Series | None) -> 
     return name_axes(ax, x.name, y.name)
 
 
-def _dots(ax: Axes, x: Any, y: Any, **style: Any) -> Any:
+def _dots(ax: Axes, x: pd.Series | pd.Index, y: pd.Series, **style: Any) -> PathCollection:
     many = len(x) > MANY_POINTS
     size = 5 if many else 14 if len(x) > 150 else 26
     return ax.scatter(x, y, s=size, alpha=0.4 if many else 0.8, linewidths=0, rasterized=many, **style)

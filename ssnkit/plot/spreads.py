@@ -1,13 +1,12 @@
 """How values are distributed: by group, against a null, and over a grid."""
 
-from typing import Any
-
 import numpy as np
 import pandas as pd
 import seaborn as sns
 from matplotlib.axes import Axes
 from matplotlib.lines import Line2D
 from matplotlib.patches import Patch
+from numpy.typing import ArrayLike
 
 from ssnkit.checks import require_columns
 from ssnkit.plot import canvas
@@ -19,16 +18,18 @@ _MOST_VALUES = 20_000
 
 def by_group(values: pd.Series, groups: pd.Series, *, seed: int = 0, ax: Axes | None = None) -> Axes:
     """Draw each sample's value over a box for its group. Against a continuous outcome, draw a scatter plot."""
-    ax, values = axes(ax), values.dropna()
+    ax = axes(ax)
+    values = values.dropna()
     groups = groups.reindex(values.index)
-    if canvas.is_continuous(groups):
+    if canvas.needs_colour_bar(groups):
         ax.scatter(groups, values, s=18, color=BLUE, alpha=0.8, linewidths=0)
         return name_axes(ax, groups.name, values.name)
-    palette, rng = canvas.colours(groups), np.random.default_rng(seed)  # seaborn's jitter draws on the global generator
+    palette = canvas.colours(groups)
     if not palette:
         return nothing(ax)
     parts = [values[groups.isin([level])].to_numpy(dtype=float) for level in palette]
     ax.boxplot(parts, positions=range(len(parts)), widths=0.6, showfliers=False, medianprops={"color": "black"})
+    rng = np.random.default_rng(seed)  # seaborn's jitter draws on the global generator
     for i, (part, colour) in enumerate(zip(parts, palette.values(), strict=True)):
         ax.scatter(i + rng.uniform(-0.2, 0.2, len(part)), part, s=14, color=colour, alpha=0.75, linewidths=0)
     ax.set_xticks(range(len(parts)), [plain(level) for level in palette])
@@ -37,10 +38,11 @@ def by_group(values: pd.Series, groups: pd.Series, *, seed: int = 0, ax: Axes | 
 
 
 def against_null(
-    null_values: Any, observed: float, *, xlabel: str, null_label: str = "shuffled", ax: Axes | None = None
+    null_values: ArrayLike, observed: float, *, xlabel: str, null_label: str = "shuffled", ax: Axes | None = None
 ) -> Axes:
     """Draw a histogram of what chance gives, and a line at what was observed."""
-    ax, values = axes(ax), np.asarray(null_values, dtype=float)
+    ax = axes(ax)
+    values = np.asarray(null_values, dtype=float)
     values = values[np.isfinite(values)]
     if values.size:
         counts = bool((values == values.round()).all() and np.ptp(np.append(values, observed)) <= 60)
@@ -55,11 +57,12 @@ def against_null(
 def distributions(long: pd.DataFrame, *, x: str, hue: str, ax: Axes | None = None) -> Axes:
     """Draw the density of column `x` for each value of column `hue`."""
     require_columns(long, [x, hue], "long")
-    ax, entries = axes(ax), {}
+    ax = axes(ax)
     if long.empty:
         return nothing(ax)
-    for level, colour in canvas.colours(long[hue], sort=pd.api.types.is_numeric_dtype(long[hue])).items():
-        values = np.sort(long.loc[long[hue].isin([level]), x].dropna().to_numpy(dtype=float))
+    entries = {}
+    for level, chosen, colour, _ in canvas.styles(long[hue], sort=pd.api.types.is_numeric_dtype(long[hue])):
+        values = np.sort(long.loc[chosen, x].dropna().to_numpy(dtype=float))
         if values.size and np.ptp(values):
             sns.kdeplot(x=values[:: 1 + len(values) // _MOST_VALUES], color=colour, cut=0, ax=ax)
         elif values.size:

@@ -1,9 +1,11 @@
 """Estimates side by side: bars, intervals, lines and survival curves."""
 
+from collections.abc import Hashable
 from typing import Literal
 
 import numpy as np
 import pandas as pd
+from matplotlib.artist import Artist
 from matplotlib.axes import Axes
 
 from ssnkit.checks import require_columns
@@ -31,12 +33,12 @@ def intervals(table: pd.DataFrame, *, xlabel: str, reference: float | None = Non
         return nothing(ax)
     rows, names = table.index.factorize()
     hues = table["hue"] if "hue" in table else pd.Series("", table.index)
-    palette, entries = canvas.colours(hues, sort=False), {}
-    for i, (level, colour) in enumerate(palette.items()):
-        chosen = hues.isin([level]).to_numpy()
-        part, y = table[chosen], rows[chosen] + 0.7 * ((i + 0.5) / len(palette) - 0.5)
+    entries = {}
+    for i, (level, chosen, colour, marker) in enumerate(canvas.styles(hues, sort=False)):
+        part = table[chosen]
+        y = rows[chosen] + 0.7 * ((i + 0.5) / hues.nunique() - 0.5)
         ax.hlines(y, part["low"], part["high"], color=colour, linewidth=1.4)
-        (entries[level],) = ax.plot(part["estimate"], y, "os^DvP"[i % 6], color=colour, markersize=4.5)
+        (entries[level],) = ax.plot(part["estimate"], y, marker, color=colour, markersize=4.5)
     for row in range(1, len(names), 2):
         ax.axhspan(row - 0.5, row + 0.5, color=GREY, alpha=0.1, linewidth=0)
     if reference is not None:
@@ -58,14 +60,15 @@ def lines(
 ) -> Axes:
     """Draw the mean of `y` along `x`, a line for each `hue`. `log` names the logarithmic axes; True means both."""
     require_columns(long, [x, y] if hue is None else [x, y, hue], "long")
-    ax, entries = axes(ax), {}
+    ax = axes(ax)
     if long.empty:
         return nothing(ax)
     hues = pd.Series("", long.index) if hue is None else long[hue]
-    for i, (level, colour) in enumerate(canvas.colours(hues, sort=pd.api.types.is_numeric_dtype(hues)).items()):
-        means = long[hues.isin([level]).to_numpy()].groupby(x, observed=True)[y].mean()
+    entries = {}
+    for level, chosen, colour, marker in canvas.styles(hues, sort=pd.api.types.is_numeric_dtype(hues)):
+        means = long[chosen].groupby(x, observed=True)[y].mean()
         along = means.index if pd.api.types.is_numeric_dtype(means.index) else list(map(canvas.plain, means.index))
-        marker = "os^DvP"[i % 6] if len(means) <= 30 else ""
+        marker = marker if len(means) <= 30 else ""
         (entries[level],) = ax.plot(along, means.to_numpy(), color=colour, marker=marker, markersize=4)
     canvas.use_log(ax, "xy" if log is True else log or "")
     if hue is not None:
@@ -77,12 +80,13 @@ def kaplan_meier(time: pd.Series, event: pd.Series, groups: pd.Series, *, ax: Ax
     """Draw each group's survival curve, with a tick wherever a patient is censored."""
     from statsmodels.duration.survfunc import SurvfuncRight  # slow to import, and seldom needed
 
-    ax, entries = axes(ax), {}
+    ax = axes(ax)
     patients = pd.DataFrame({"time": time, "event": event, "group": groups}).dropna()
     if patients.empty:
         return nothing(ax)
-    for level, colour in canvas.colours(patients.group).items():
-        times, events = patients.loc[patients.group.isin([level]), ["time", "event"]].to_numpy(dtype=float).T
+    entries: dict[Hashable, Artist] = {}
+    for level, chosen, colour, _ in canvas.styles(patients.group):
+        times, events = patients.loc[chosen, ["time", "event"]].to_numpy(dtype=float).T
         curve = SurvfuncRight(times, events)
         steps, alive = np.r_[0, curve.surv_times], np.r_[1, curve.surv_prob]
         name = f"{level} (n = {len(times)})"

@@ -1,20 +1,18 @@
 """Do module scores predict a subtype better than simpler features do?"""
 
-from typing import Any
-
 import numpy as np
 import pandas as pd
 
-from ssnkit.checks import as_table
+from ssnkit.checks import Table, as_table
 from ssnkit.covariates import annotation
 from ssnkit.errors import InputError
 from ssnkit.sponge.effects import Modules, module_scores, random_modules
 
 
 def compare_classifiers(
-    training: Any,
+    training: Table,
     training_labels: pd.Series,
-    test: Any,
+    test: Table,
     test_labels: pd.Series,
     modules: Modules,
     *,

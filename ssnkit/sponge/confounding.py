@@ -1,18 +1,16 @@
 """Whatever moves both genes and miRNAs produces mscor, and shuffling cannot show it."""
 
-from typing import Any
-
 import numpy as np
 import pandas as pd
 from scipy import special
 
-from ssnkit.checks import as_table
+from ssnkit.checks import Table, as_table
 from ssnkit.columns import unit
 from ssnkit.covariates import is_categorical, model_columns
 from ssnkit.fdr import benjamini_hochberg
 
 
-def component_associations(mirnas: Any, samples: pd.DataFrame, *, n_components: int = 5) -> pd.DataFrame:
+def component_associations(mirnas: Table, samples: pd.DataFrame, *, n_components: int = 5) -> pd.DataFrame:
     """Return how much of each principal component of the miRNAs each column of the sample table explains.
 
     Columns: column, component, variance_share, r2 (adjusted), p_value, p_adj. Identifiers and constants are skipped.

@@ -14,15 +14,13 @@ def null_covariances(*, n_mirnas: int, cor: float, n_matrices: int = 100, seed: 
     """
     if n_mirnas < 1 or n_matrices < 1 or not -1 < cor < 1:
         raise InputError("n_mirnas and n_matrices must be at least 1, and cor between -1 and 1.")
-    m, rng = n_mirnas, np.random.default_rng(seed)
+    m = n_mirnas
+    rng = np.random.default_rng(seed)
     require_fit(4 * n_matrices * (m + 2) ** 2, f"{n_matrices:,} matrices for {m} miRNAs", "Ask for fewer.")
     a, b, cosine = _loadings(rng, m, abs(cor), n_matrices)
     loadings = np.zeros((n_matrices, 2, max(m, 2)))
-    loadings[:, 0, 0], loadings[:, 1, 0], loadings[:, 1, 1] = (
-        a,
-        np.copysign(b * cosine, cor),
-        b * np.sqrt(1 - cosine**2),
-    )
+    loadings[:, 0, 0] = a
+    loadings[:, 1, :2] = np.column_stack([np.copysign(b * cosine, cor), b * np.sqrt(1 - cosine**2)])
     noise = rng.normal(size=(n_matrices, m, 2 * m + 2))
     mirnas = noise @ noise.mT / (2 * m + 2)
     orientation = np.linalg.qr(rng.normal(size=(n_matrices, m, m)))[0] * rng.choice([-1, 1], (n_matrices, 1, m))

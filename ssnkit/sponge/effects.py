@@ -1,12 +1,11 @@
 """spongEffects (Boniolo et al. 2023): modules around central sponges, scored in samples that need no miRNA data."""
 
 from collections.abc import Collection, Hashable, Mapping
-from typing import Any
 
 import numpy as np
 import pandas as pd
 
-from ssnkit.checks import as_table, positions, require_columns
+from ssnkit.checks import Table, as_table, positions, require_columns
 from ssnkit.errors import InputError
 
 Modules = Mapping[Hashable, Collection[Hashable]]
@@ -36,18 +35,18 @@ def modules(
     return {gene: members for gene, members in found.items() if sizes[0] <= len(members) <= sizes[1]}
 
 
-def module_scores(genes: Any, modules: Modules, *, training: Any = None, n_bins: int = 25) -> pd.DataFrame:
+def module_scores(genes: Table, modules: Modules, *, training: Table | None = None, n_bins: int = 25) -> pd.DataFrame:
     """Return samples x modules: the mean centred expression of a module, less that expected of random genes.
 
     Random genes are matched by bins of mean expression, and their expectation is exact. Centres and bins come from
     `training` (by default `genes`), so a new sample's score does not depend on the other new samples.
     """
     table = as_table(genes)
-    means = (table if training is None else as_table(training, "training genes")).mean()
-    means = means[means.index.isin(table.columns)]
+    known = table if training is None else as_table(training, "training genes")
+    means = known.mean()[known.columns.isin(table.columns)]
     if means.empty or not all(len(members) for members in modules.values()):
         raise InputError("The training table must share genes with the table that is scored, and no module be empty.")
-    if training is not None and lost_centres(as_table(training), table):
+    if training is not None and lost_centres(known, table):
         raise InputError(
             "The training genes are centred, but those to be scored are not, so their scores cannot be compared. "
             "Use uncentred training data, or centre the new cohort: genes - genes.mean()."

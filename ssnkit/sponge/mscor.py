@@ -1,36 +1,41 @@
 """The kernels of step B. A gene's regulators are a row of bits, so a pair's shared ones are a bitwise and."""
 
-from typing import Any
-
 import numpy as np
+from llvmlite import ir
 from numba import types
-from numba.extending import intrinsic
+from numba.core.base import BaseContext
+from numba.core.typing import Context, Signature
 
 from ssnkit.compiled import compiled
+from ssnkit.sponge.lanes import Definition, Values, primitive
 
 DEPENDENT = 1e-10
 """A miRNA, or a gene, is a combination of other miRNAs if they leave less than this share of its variance."""
 STATISTICS = ("cor", "pcor", "mscor", "se", "p_shared")
 
 
-@intrinsic
-def _lowest_bit(_: Any, word: Any) -> Any:
-    def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
-        return builder.cttz(arguments[0], context.get_constant(types.boolean, False))
+@primitive
+def _lowest_bit(_: Context, word: types.Integer) -> Definition:
+    """The place of the lowest bit that is set, or 64. lanes.py explains such functions."""
 
-    return types.intp(types.uint64), generate
+    def emit(context: BaseContext, builder: ir.IRBuilder, signature: Signature, values: Values) -> ir.Value:
+        return builder.cttz(values[0], ir.IntType(1)(0))
+
+    return types.intp(types.uint64), emit
 
 
-@intrinsic
-def _bit_count(_: Any, word: Any) -> Any:
-    return types.intp(types.uint64), lambda context, builder, signature, arguments: builder.ctpop(arguments[0])
+@primitive
+def _bit_count(_: Context, word: types.Integer) -> Definition:
+    return types.intp(types.uint64), lambda context, builder, signature, values: builder.ctpop(values[0])
 
 
 @compiled()
-def eligible(cor: np.ndarray, first_a: int, first_b: int, bits: np.ndarray, min_cor: float) -> tuple:
+def eligible(cor: np.ndarray, first_a: int, first_b: int, bits: np.ndarray, min_cor: float) -> tuple[np.ndarray, ...]:
     """Return a, b and cor of a tile's pairs, a before b, that share a miRNA and correlate enough."""
-    a, b, kept, count = np.empty(cor.size + 1, np.int32), np.empty(cor.size + 1, np.int32), np.empty(cor.size + 1), 0
-    words, common = np.ascontiguousarray(bits[first_b : first_b + cor.shape[1]].T), np.empty(cor.shape[1], np.uint64)
+    a, b, kept = np.empty(cor.size + 1, np.int32), np.empty(cor.size + 1, np.int32), np.empty(cor.size + 1)
+    words = np.ascontiguousarray(bits[first_b : first_b + cor.shape[1]].T)
+    common = np.empty(cor.shape[1], np.uint64)
+    count = 0
     for i in range(cor.shape[0]):
         common[:] = 0
         for place in range(bits.shape[1]):
@@ -49,7 +54,7 @@ def list_shared(bits: np.ndarray, a: np.ndarray, b: np.ndarray) -> tuple[np.ndar
     starts, count = np.zeros(len(a) + 1, np.int64), 0
     for e in range(len(a)):
         for place in range(bits.shape[1]):
-            count += _bit_count(bits[a[e], place] & bits[b[e], place])  # type: ignore[call-arg]
+            count += _bit_count(bits[a[e], place] & bits[b[e], place])
         starts[e + 1] = count
     mirnas, count = np.empty(count + 1, np.int32), 0
     for e in range(len(a)):
@@ -57,7 +62,7 @@ def list_shared(bits: np.ndarray, a: np.ndarray, b: np.ndarray) -> tuple[np.ndar
             word = bits[a[e], place] & bits[b[e], place]
             # Most words hold one bit or none, so the first is written unasked, and kept only if it is there.
             while True:
-                mirnas[count] = 64 * place + _lowest_bit(word)  # type: ignore[call-arg]
+                mirnas[count] = 64 * place + _lowest_bit(word)
                 count += word != 0
                 word &= word - np.uint64(1)
                 if not word:
@@ -67,10 +72,7 @@ def list_shared(bits: np.ndarray, a: np.ndarray, b: np.ndarray) -> tuple[np.ndar
 
 @compiled()
 def longest(starts: np.ndarray) -> int:
-    most = 0
-    for e in range(len(starts) - 1):
-        most = max(most, starts[e + 1] - starts[e])
-    return most
+    return (starts[1:] - starts[:-1]).max() if len(starts) > 1 else 0
 
 
 @compiled()
@@ -107,9 +109,12 @@ def explained(
             if left > DEPENDENT:
                 inverse = 1 / np.sqrt(left) if rank else 1.0
                 g_a, g_b = g_a * inverse, g_b * inverse
-                g[0, rank], g[1, rank], g[2, rank], used[rank] = g_a, g_b, inverse, mirna
-                rank, r2_a, r2_b, h = rank + 1, r2_a + g_a * g_a, r2_b + g_b * g_b, h + g_a * g_b
-        ranks[e], found[0, e], found[1, e], found[2, e] = rank, r2_a, r2_b, h
+                g[0, rank], g[1, rank], g[2, rank] = g_a, g_b, inverse
+                r2_a, r2_b, h = r2_a + g_a * g_a, r2_b + g_b * g_b, h + g_a * g_b
+                used[rank] = mirna
+                rank += 1
+        ranks[e] = rank
+        found[0, e], found[1, e], found[2, e] = r2_a, r2_b, h
         found[3, e] = min(1.0, best * (starts[e + 1] - starts[e]))
     return ranks, found
 
@@ -122,7 +127,9 @@ def statistics(cor: np.ndarray, ranks: np.ndarray, found: np.ndarray, n_samples:
     """
     table = np.empty((5, len(cor)))
     for e in range(len(cor)):
-        r, left_a, left_b, df = cor[e], 1 - found[0, e], 1 - found[1, e], n_samples - ranks[e] - 3
+        r = cor[e]
+        left_a, left_b = 1 - found[0, e], 1 - found[1, e]
+        df = n_samples - ranks[e] - 3
         s = np.sqrt(left_a * left_b)
         p = (r - found[2, e]) / s if min(left_a, left_b) > DEPENDENT and df >= 0 else np.nan
         covariance = (1 - p * p) * (s - r * p * (left_a + left_b) / 2)

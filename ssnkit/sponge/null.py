@@ -1,16 +1,21 @@
 """Step C's null model: a distribution of mscor for each cell of correlation and number of miRNAs."""
 
 from collections.abc import Mapping
-from typing import Any
+from dataclasses import dataclass, field
+from typing import TypeAlias
 
 import numpy as np
 import pandas as pd
 
 from ssnkit.checks import require_fit
 from ssnkit.errors import InputError
+from ssnkit.parallel import Workers
 from ssnkit.sponge.covariances import null_covariances
 from ssnkit.sponge.sampler import null_mscor
 
+Covariances: TypeAlias = Mapping[tuple[int, float], np.ndarray]
+
+N_DRAWS = 10**6
 CORS = tuple(step / 10 for step in range(2, 10))
 MOST_MIRNAS = 8
 CELLS = [(m, cor) for m in range(1, MOST_MIRNAS + 1) for cor in CORS]
@@ -18,7 +23,12 @@ _BOUNDS = np.arange(25, 90, 10) / 100
 
 
 def null_model(
-    *, n_samples: int, n_draws: int = 10**6, covariances: Mapping | None = None, seed: int = 0, executor: Any = None
+    *,
+    n_samples: int,
+    n_draws: int = N_DRAWS,
+    covariances: Covariances | None = None,
+    seed: int = 0,
+    executor: Workers = None,
 ) -> "NullModel":
     """Return the null model for cohorts of `n_samples`. A cell is drawn when it is first needed.
 
@@ -36,11 +46,16 @@ def cell_of(n_mirnas: np.ndarray, cor: np.ndarray) -> np.ndarray:
     return ((np.minimum(n_mirnas, MOST_MIRNAS) - 1) * len(CORS) + np.searchsorted(_BOUNDS, np.abs(cor))).astype(np.int8)
 
 
+@dataclass(eq=False, repr=False)
 class NullModel:
-    def __init__(self, n_samples: int, n_draws: int, covariances: Mapping | None, seed: int, executor: Any) -> None:
-        self.n_samples, self.n_draws, self.covariances = n_samples, n_draws, covariances
-        self.seed, self.executor = seed, executor
-        self._drawn: dict[int, np.ndarray] = {}
+    """Doc."""
+
+    n_samples: int
+    n_draws: int
+    covariances: Covariances | None
+    seed: int
+    executor: Workers
+    _drawn: dict[int, np.ndarray] = field(default_factory=dict, init=False)
 
     def __repr__(self) -> str:
         return (
@@ -55,13 +70,17 @@ class NullModel:
 
     def to_frame(self, n_draws: int = 2000) -> pd.DataFrame:
         """Return fresh draws of every cell, for plotting: n_mirnas, cor, mscor."""
-        cells = [(place, cell) for place, cell in enumerate(CELLS) if cell[0] <= self.n_samples - 3]
-        tables = [pd.DataFrame({"n_mirnas": m, "cor": cor, "mscor": self._draw(i, n_draws)}) for i, (m, cor) in cells]
+        tables = [
+            pd.DataFrame({"n_mirnas": m, "cor": cor, "mscor": self._draw(cell, n_draws)})
+            for cell, (m, cor) in enumerate(CELLS)
+            if m <= self.n_samples - 3
+        ]
         return pd.concat(tables, ignore_index=True)
 
     def reaching(self, cells: np.ndarray, mscor: np.ndarray) -> np.ndarray:
         """Count the draws of each pair's cell that are at least its mscor."""
-        counts, order = np.empty(len(cells), dtype=np.int64), np.argsort(cells, kind="stable")
+        counts = np.empty(len(cells), dtype=np.int64)
+        order = np.argsort(cells, kind="stable")
         for cell, rows in enumerate(np.split(order, np.bincount(cells).cumsum()[:-1])):
             if len(rows):
                 values = mscor[rows].astype(np.float32)

@@ -1,12 +1,11 @@
 """The paired gene and miRNA tables that every step of SPONGE starts from."""
 
 from dataclasses import dataclass
-from typing import Any
 
 import numpy as np
 import pandas as pd
 
-from ssnkit.checks import as_table, drop_flat, shared_samples
+from ssnkit.checks import Table, as_table, drop_flat, shared_samples
 from ssnkit.covariates import covariate_terms, orthonormal, regress_out
 from ssnkit.errors import InputError
 from ssnkit.notes import note
@@ -36,7 +35,11 @@ class Expression:
 
 
 def paired(
-    genes: Any, mirnas: Any, covariates: pd.DataFrame | pd.Series | None = None, *, keep_outliers: bool | None = None
+    genes: Table,
+    mirnas: Table,
+    covariates: pd.DataFrame | pd.Series | None = None,
+    *,
+    keep_outliers: bool | None = None,
 ) -> Expression:
     """Match and adjust the tables. With `keep_outliers=None`, the samples are not screened at all."""
     genes, mirnas = as_table(genes), as_table(mirnas, "miRNAs")

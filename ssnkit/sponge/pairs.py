@@ -2,35 +2,36 @@
 
 from collections.abc import Hashable, Iterable, Iterator
 from dataclasses import dataclass, replace
-from typing import Any
 
 import numpy as np
 import pandas as pd
 
-from ssnkit.checks import positions, require_fit
+from ssnkit.checks import Table, positions, require_fit
 from ssnkit.columns import pair_dots, unit
 from ssnkit.errors import InputError
 from ssnkit.networks.layout import Listed, Rectangle, Tile, pair_labels
 from ssnkit.notes import note
-from ssnkit.parallel import Runner, one_blas_thread, slices
+from ssnkit.parallel import Runner, Workers, one_blas_thread, slices
 from ssnkit.sponge import mscor
 from ssnkit.sponge.association import association_p
 from ssnkit.sponge.candidates import locate
 from ssnkit.sponge.paired import Expression, paired
-from ssnkit.sponge.sharing import as_bits
+from ssnkit.sponge.sharing import LabelledPairs, as_bits
+
+MIN_COR = 0.1
 
 
 def interactions(
-    genes: Any,
-    mirnas: Any,
+    genes: Table,
+    mirnas: Table,
     regulators: pd.DataFrame,
     *,
-    min_cor: float = 0.1,
+    min_cor: float = MIN_COR,
     each_mirna: bool = False,
     among: Iterable[Hashable] | None = None,
-    pairs: Any = None,
+    pairs: LabelledPairs | None = None,
     covariates: pd.DataFrame | pd.Series | None = None,
-    executor: Any = None,
+    executor: Workers = None,
     progress: bool = False,
 ) -> pd.DataFrame:
     """Return the gene pairs with cor ≥ `min_cor` that share regulators: mscor = cor − pcor(a, b | shared miRNAs).
@@ -39,7 +40,8 @@ def interactions(
     the p-value for some shared miRNA being associated with both genes. `each_mirna` gives a row for each shared miRNA.
     `among` limits the pairs to those of chosen genes, and `pairs` to a list.
     """
-    scan = Scan(paired(genes, mirnas, covariates), regulators, min_cor, each_mirna, among, pairs)
+    data = paired(genes, mirnas, covariates)
+    scan = Scan(data, regulators, min_cor=min_cor, each_mirna=each_mirna, among=among, pairs=pairs)
     parts, count = [], 0
     for part in Runner(scan, executor=executor, progress=progress).map(Scan.pairs, scan.tiles, "Gene pairs"):
         parts.append(part)
@@ -61,9 +63,8 @@ class Found:
     n_undefined: int = 0
 
     def __getitem__(self, kept: np.ndarray) -> "Found":
-        columns = self.a, self.b, self.mirna, self.n_mirnas
-        a, b, mirna, n_mirnas = (column[kept] for column in columns)
-        return Found(a, b, mirna, n_mirnas, self.statistics[:, kept], self.n_undefined)
+        by_pair = self.a[kept], self.b[kept], self.mirna[kept], self.n_mirnas[kept]
+        return Found(*by_pair, self.statistics[:, kept], self.n_undefined)
 
     def column(self, name: str) -> np.ndarray:
         return self.statistics[mscor.STATISTICS.index(name)]
@@ -76,10 +77,11 @@ class Scan:
         self,
         data: Expression,
         regulators: pd.DataFrame,
+        *,
         min_cor: float,
         each_mirna: bool = False,
         among: Iterable[Hashable] | None = None,
-        pairs: Any = None,
+        pairs: LabelledPairs | None = None,
     ) -> None:
         if not -1 <= min_cor <= 1:
             raise InputError(f"min_cor must be from -1 to 1, not {min_cor}.")
@@ -89,7 +91,8 @@ class Scan:
         if among is not None:
             chosen = data.genes.columns.isin(measured[positions(measured, list(among), "genes")])[genes]
             genes, mirnas, p_values = genes[chosen], mirnas[chosen], p_values[chosen]
-        (used_genes, genes), (used_mirnas, mirnas) = (np.unique(ends, return_inverse=True) for ends in (genes, mirnas))
+        used_genes, genes = np.unique(genes, return_inverse=True)
+        used_mirnas, mirnas = np.unique(mirnas, return_inverse=True)
         self.genes, self.mirnas = data.genes.columns[used_genes], data.mirnas.columns[used_mirnas]
         self.bits = as_bits(genes, mirnas, len(self.genes), len(self.mirnas))
         self.p_association = np.ones((len(self.genes), len(self.mirnas)), dtype=np.float32)
@@ -114,9 +117,8 @@ class Scan:
             a, b, cor = (np.repeat(column, np.diff(starts)) for column in (a, b, cor))
             starts = np.arange(len(a) + 1)
         ranks, explained = mscor.explained(a, b, starts, mirnas, self.gene_mirna, self.mirna_mirna, self.p_association)
-        found = Found(
-            a, b, mirnas[starts[:-1]], ranks, mscor.statistics(cor, ranks, explained, self.n_samples, self.kurtosis)
-        )
+        statistics = mscor.statistics(cor, ranks, explained, self.n_samples, self.kurtosis)
+        found = Found(a, b, mirnas[starts[:-1]], ranks, statistics)
         undefined = np.isnan(found.column("pcor"))
         return replace(found[~undefined], n_undefined=int(undefined.sum())) if undefined.any() else found
 
@@ -141,12 +143,20 @@ class Scan:
         parts = slices(len(self.genes), np.clip(2e4 / (typical + 1) ** 1.5, 16, 256)) or [slice(0, 0)]
         return (Rectangle(rows, columns, False) for i, rows in enumerate(parts) for columns in parts[i:])
 
-    def _listed(self, pairs: Any, measured: pd.Index) -> Iterator[Tile]:
+    def _listed(self, pairs: LabelledPairs, measured: pd.Index) -> Iterator[Tile]:
         """Each pair once, as first given. Genes with no regulators have no pairs."""
         a, b = (self.genes.get_indexer(measured)[positions(measured, end, "genes")] for end in pair_labels(pairs))
         fresh = ~pd.Index(np.minimum(a, b) * len(measured) + np.maximum(a, b)).duplicated()
         a, b = (end[fresh & (a != b) & (a >= 0) & (b >= 0)].astype(np.int32) for end in (a, b))
         return (Listed(a[part], b[part]) for part in slices(len(a), 2**14) or [slice(0, 0)])
+
+
+def scan_chosen(
+    data: Expression, regulators: pd.DataFrame, pairs: LabelledPairs, *, each_mirna: bool = False
+) -> tuple[Scan, pd.DataFrame]:
+    """Return the scan and the table of pairs that were chosen elsewhere: of any correlation, and with no p_shared."""
+    scan = Scan(data, regulators.assign(p_association=1.0), min_cor=-1, each_mirna=each_mirna, pairs=pairs)
+    return scan, scan.table([scan.pairs(tile) for tile in scan.tiles]).drop(columns="p_shared")
 
 
 def edge_keys(table: pd.DataFrame, data: Expression) -> pd.Index:
@@ -169,11 +179,8 @@ def _regulators(data: Expression, regulators: pd.DataFrame) -> tuple[np.ndarray,
     if "p_association" in regulators:
         return genes, mirnas, regulators.p_association.to_numpy(dtype=float)[known]
     # Nothing tells how these were chosen, so every miRNA counts as tried.
-    return (
-        genes,
-        mirnas,
-        association_p(data, genes, mirnas, data.genes.shape[1] * data.mirnas.shape[1] / max(len(genes), 1)),
-    )
+    tried = data.genes.shape[1] * data.mirnas.shape[1]
+    return genes, mirnas, association_p(data, genes, mirnas, tried / max(len(genes), 1))
 
 
 def _kurtosis(genes: np.ndarray, mirnas: np.ndarray, cor: np.ndarray) -> float:

@@ -2,12 +2,11 @@
 
 from dataclasses import replace
 from functools import partial
-from typing import Any
 
 import numpy as np
 import pandas as pd
 
-from ssnkit.checks import drop_flat
+from ssnkit.checks import Table, drop_flat
 from ssnkit.columns import unit
 from ssnkit.compiled import compiled
 from ssnkit.errors import InputError
@@ -16,11 +15,17 @@ from ssnkit.networks.layout import Layout, pair_labels
 from ssnkit.notes import note
 from ssnkit.sponge.mscor import DEPENDENT, list_shared, longest
 from ssnkit.sponge.paired import paired
-from ssnkit.sponge.pairs import Scan
+from ssnkit.sponge.pairs import scan_chosen
+from ssnkit.sponge.sharing import LabelledPairs
 
 
 def sample_networks(
-    genes: Any, mirnas: Any, regulators: pd.DataFrame, pairs: Any, *, covariates: pd.DataFrame | pd.Series | None = None
+    genes: Table,
+    mirnas: Table,
+    regulators: pd.DataFrame,
+    pairs: LabelledPairs,
+    *,
+    covariates: pd.DataFrame | pd.Series | None = None,
 ) -> SampleNetworks:
     """Return each sample's mscor for the given gene pairs: N·mscor(all) − (N − 1)·mscor(all but q).
 
@@ -28,8 +33,7 @@ def sample_networks(
     `covariates` are regressed out once, from the whole cohort.
     """
     data = paired(genes, mirnas, covariates)
-    scan = Scan(data, regulators.assign(p_association=1.0), -1, pairs=pairs)
-    table = scan.table([scan.pairs(tile) for tile in scan.tiles])
+    scan, table = scan_chosen(data, regulators, pairs)
     if len(table):
         usable = drop_flat(data.genes[scan.genes], leave_one_out=True).columns
         table = table[table.gene_a.isin(usable) & table.gene_b.isin(usable) & (table.n_mirnas <= data.n_samples - 4)]
@@ -79,7 +83,8 @@ def _remove(vector: np.ndarray, direction: np.ndarray) -> None:
 @compiled()
 def _add_correlations(x: np.ndarray, y: np.ndarray, leverage: np.ndarray, sign: float, out: np.ndarray) -> None:
     """Add the jackknife pseudo-values of the correlation of two residual vectors."""
-    xx, xy, yy, n = _dot(x, x), _dot(x, y), _dot(y, y), len(x)
+    n = len(x)
+    xx, xy, yy = _dot(x, x), _dot(x, y), _dot(y, y)
     whole = n * xy / np.sqrt(xx * yy)
     for q in range(n):
         gain = 1 / (1 - leverage[q]) if leverage[q] < 1 - DEPENDENT else 0.0  # a miRNA may vary in this sample only
@@ -108,9 +113,10 @@ def _orthonormal(x: np.ndarray, mirnas: np.ndarray, directions: np.ndarray) -> i
 def _pseudo_values(
     z: np.ndarray, x: np.ndarray, a: np.ndarray, b: np.ndarray, starts: np.ndarray, mirnas: np.ndarray
 ) -> np.ndarray:
-    n, most = z.shape[1], longest(starts)
-    weights, directions, work = np.zeros((len(a), n)), np.empty((most, n)), np.empty((3, n))
-    first, second, leverage = work[0], work[1], work[2]
+    n = z.shape[1]
+    weights = np.zeros((len(a), n))
+    directions = np.empty((longest(starts), n))
+    first, second, leverage = np.empty(n), np.empty(n), np.empty(n)
     for e in np.flatnonzero(a != b):
         for q in range(n):
             first[q], second[q], leverage[q] = z[a[e], q], z[b[e], q], 1 / n

@@ -2,49 +2,50 @@
 
 from collections.abc import Hashable, Iterable, Iterator, Mapping
 from dataclasses import dataclass, field, fields, replace
-from functools import cached_property
+from functools import cached_property, partial
+from itertools import chain
 from pathlib import Path
-from typing import Any
+from typing import Any, Unpack
 
 import numpy as np
 import pandas as pd
 
 from ssnkit.atomic import whole
-from ssnkit.checks import require_choice, require_fit, require_share
+from ssnkit.checks import Table, require_choice, require_fit, require_share
 from ssnkit.errors import InputError, examples
 from ssnkit.networks.layout import Tile
-from ssnkit.parallel import Runner
+from ssnkit.parallel import Runner, RunOptions, Workers
 from ssnkit.sponge.candidates import Targets
-from ssnkit.sponge.null import CELLS, NullModel, cell_of, null_model
+from ssnkit.sponge.null import CELLS, N_DRAWS, Covariances, NullModel, cell_of, null_model
 from ssnkit.sponge.paired import Expression, paired
-from ssnkit.sponge.pairs import Found, Scan, note_undefined
+from ssnkit.sponge.pairs import MIN_COR, Found, Scan, note_undefined
 from ssnkit.sponge.regulators import Selection
-from ssnkit.sponge.sharing import joined_names
-from ssnkit.sponge.significance import METHODS, Tally, own_p
+from ssnkit.sponge.sharing import LabelledPairs, joined_names
+from ssnkit.sponge.significance import DEFAULT_RULE, RULES, Tally, own_p
 
 BATCH = 2**18
 """Pairs that are looked up in the null model, and written, at a time."""
 
 
 def network(
-    genes: Any,
-    mirnas: Any,
+    genes: Table,
+    mirnas: Table,
     targets: Targets,
     *,
     fdr: float = 0.05,
-    n_draws: int = 10**6,
-    method: str = "calibrated",
+    n_draws: int = N_DRAWS,
+    method: str = DEFAULT_RULE,
     selection: Mapping[str, Any] | None = None,
-    min_cor: float = 0.1,
+    min_cor: float = MIN_COR,
     each_mirna: bool = False,
     among: Iterable[Hashable] | None = None,
-    pairs: Any = None,
-    covariances: Mapping | None = None,
+    pairs: LabelledPairs | None = None,
+    covariances: Covariances | None = None,
     covariates: pd.DataFrame | pd.Series | None = None,
     keep_outliers: bool = False,
     out: str | Path | None = None,
     seed: int = 0,
-    executor: Any = None,
+    executor: Workers = None,
     progress: bool = False,
 ) -> "Network":
     """Return the ceRNA network of the pairs with p_adj < `fdr`. No list of all pairs is held.
@@ -54,7 +55,7 @@ def network(
     Copies of a sample are refused. Gross outliers are left out and listed in `.outliers`, unless `keep_outliers`;
     the published rule, `method="sponge"`, takes every sample.
     """
-    require_choice(method, METHODS, "method")
+    require_choice(method, RULES, "method")
     known = [option.name for option in fields(Selection)]
     if unknown := set(selection or ()) - set(known):
         raise InputError(f"selection has no option {examples(unknown)}; it takes {', '.join(known)}.")
@@ -123,7 +124,9 @@ class Pipeline:
     method: str
     fdr: float
 
-    def run(self, data: Expression, null: NullModel, out: str | Path | None = None, **run: Any) -> Network:
+    def run(
+        self, data: Expression, null: NullModel, out: str | Path | None = None, **run: Unpack[RunOptions]
+    ) -> Network:
         regulators, scan, runner, tally = self.count(data, null, **run)
         n_edges = tally.n_called(self.fdr)
         tables = self.edges(scan, runner, tally)
@@ -134,10 +137,14 @@ class Pipeline:
             stored = _stream(tables, Path(out))
         return Network(regulators, int(tally.n_pairs.sum()), n_edges, null, data, self, stored)
 
-    def count(self, data: Expression, null: NullModel, **run: Any) -> tuple[pd.DataFrame, Scan, Runner, Tally]:
+    def count(
+        self, data: Expression, null: NullModel, **run: Unpack[RunOptions]
+    ) -> tuple[pd.DataFrame, Scan, Runner, Tally]:
         regulators = self.selection.apply(data, self.targets, **run)
-        scan, tally, undefined = Scan(data, regulators, **self.scope), Tally(null, self.method, self.fdr), 0
+        scan = Scan(data, regulators, **self.scope)
         runner = Runner(scan, **run)
+        tally = Tally(null, self.method, self.fdr)
+        undefined = 0
         for n_pairs, parts, cells, steps in self._batches(scan, runner, tally, "Testing pairs"):
             tally.add(n_pairs, cells, steps)
             undefined += sum(part.n_undefined for part in parts)
@@ -155,19 +162,19 @@ class Pipeline:
 
     def _batches(self, scan: Scan, runner: Runner, tally: Tally, label: str) -> Iterator[tuple]:
         """Yield the pairs counted in each cell, and those that may be edges, with their cells and steps."""
-        blocks, batch, size = [(tile, self.method, self.fdr) for tile in scan.tiles], [], 0
-        for done, result in enumerate(runner.map(_promising, blocks, label), 1):
+        promising = partial(_promising, method=self.method, fdr=self.fdr)
+        batch, size = [], 0
+        for done, result in enumerate(runner.map(promising, scan.tiles, label), 1):
             batch.append(result)
             size += len(result[2])
-            if size >= BATCH or done == len(blocks):
+            if size >= BATCH or done == len(scan.tiles):
                 n_pairs, parts, cells, own = zip(*batch, strict=True)
                 cell, mscor = np.concatenate(cells), np.concatenate([part.column("mscor") for part in parts])
                 yield sum(n_pairs), list(parts), cell, tally.steps(cell, mscor, np.concatenate(own))
                 batch, size = [], 0
 
 
-def _promising(scan: Scan, block: tuple[Tile, str, float]) -> tuple[np.ndarray, Found, np.ndarray, np.ndarray]:
-    tile, method, fdr = block
+def _promising(scan: Scan, tile: Tile, *, method: str, fdr: float) -> tuple[np.ndarray, Found, np.ndarray, np.ndarray]:
     found = scan.pairs(tile)
     cells = cell_of(found.n_mirnas, found.column("cor"))
     n_pairs = np.bincount(cells, minlength=len(CELLS))
@@ -194,8 +201,7 @@ def _stream(tables: Iterator[pd.DataFrame], path: Path) -> Path:
     parts = (pa.Table.from_pandas(table, preserve_index=False) for table in tables)
     first = next(parts)
     names = [name for name in ("gene_a", "gene_b", "mirna") if name in first.column_names]
-    with whole(path) as partial, ParquetWriter(partial, first.schema, use_dictionary=names) as writer:
-        writer.write_table(first)
-        for part in parts:
+    with whole(path) as unfinished, ParquetWriter(unfinished, first.schema, use_dictionary=names) as writer:
+        for part in chain([first], parts):
             writer.write_table(part)
     return path.resolve()

@@ -3,73 +3,34 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from itertools import pairwise
-from typing import Any
+from typing import Unpack
 
 import numpy as np
 import pandas as pd
 from scipy import sparse, special
 
-from ssnkit.checks import require_choice, require_share
+from ssnkit.checks import Table, require_choice, require_share
 from ssnkit.columns import unit
 from ssnkit.covariates import annotation
 from ssnkit.errors import InputError, examples
 from ssnkit.fdr import benjamini_hochberg
 from ssnkit.notes import note
-from ssnkit.parallel import Runner, one_blas_thread
+from ssnkit.parallel import Runner, RunOptions, Workers, one_blas_thread
 from ssnkit.screening import outliers
 from ssnkit.sponge import elastic_net
 from ssnkit.sponge.association import association_p
 from ssnkit.sponge.candidates import Targets, candidates
 from ssnkit.sponge.paired import Expression, paired
 
-ALPHAS = tuple(step / 10 for step in range(11))
-
-
-def select_mirnas(
-    genes: Any,
-    mirnas: Any,
-    targets: Targets,
-    *,
-    method: str = "elastic_net",
-    threshold: float | None = -0.05,
-    direction: str | None = None,
-    alphas: Sequence[float] = ALPHAS,
-    folds: int | Sequence | pd.Series = 10,
-    f_test_fdr: float = 0.05,
-    min_variance: float = 0.0,
-    covariates: pd.DataFrame | pd.Series | None = None,
-    seed: int = 0,
-    executor: Any = None,
-    progress: bool = False,
-) -> pd.DataFrame:
-    """Return each gene's regulators: gene, mirna, coefficient, p_association.
-
-    `targets` is a prior (gene, mirna, score), a list of priors to be summed, or None for all miRNAs.
-    Each gene is regressed on its candidates by elastic net, at the α and λ of least cross-validated error.
-    `folds` is a count, or a label for each sample. Genes and miRNAs of variance below `min_variance` are left out.
-
-    Coefficients beyond `threshold` are kept, in the `direction` "negative", "positive" or "both" (by default, that of
-    the threshold's sign); `threshold=None` keeps all that are not zero. With `method="f_test"`, the nested F-test at
-    `f_test_fdr` takes the place of the threshold's size. `method="prior"` keeps all candidates, with no regression.
-    `p_association` tests the pair's rank correlation, allowing for the selection.
-    Like SPONGE, this step takes every sample; it names any gross outliers, which `network` leaves out.
-    """
-    options = Selection(method, threshold, direction, alphas, folds, f_test_fdr, min_variance, seed)
-    data = paired(genes, mirnas, covariates)
-    found = [name for table in (data.raw_genes, data.raw_mirnas) for name in outliers(table, groups=covariates).index]
-    if found:
-        note(f"Gross outliers can hide every edge: {examples(dict.fromkeys(found))}. Drop them, as network() does.")
-    return options.apply(data, targets, executor=executor, progress=progress)
-
 
 @dataclass(frozen=True)
 class Selection:
-    """The options of step A."""
+    """The options of step A, and their defaults."""
 
     method: str = "elastic_net"
     threshold: float | None = -0.05
     direction: str | None = None
-    alphas: Sequence[float] = ALPHAS
+    alphas: Sequence[float] = tuple(step / 10 for step in range(11))
     folds: int | Sequence | pd.Series = 10
     f_test_fdr: float = 0.05
     min_variance: float = 0.0
@@ -82,7 +43,7 @@ class Selection:
         if not len(self.alphas) or not all(0 <= alpha <= 1 for alpha in self.alphas):
             raise InputError(f"alphas must be a list of numbers from 0 to 1, not {self.alphas}.")
 
-    def apply(self, data: Expression, targets: Targets, **run: Any) -> pd.DataFrame:
+    def apply(self, data: Expression, targets: Targets, **run: Unpack[RunOptions]) -> pd.DataFrame:
         data = replace(data, genes=self._varying(data.genes), mirnas=self._varying(data.mirnas))
         prior = candidates(targets, data.genes.columns, data.mirnas.columns)
         genes, mirnas = np.repeat(np.arange(prior.shape[0]), np.diff(prior.indptr)), prior.indices
@@ -90,7 +51,8 @@ class Selection:
         if self.method != "prior":
             coefficients, p_adj = self._regress(data, prior, run)
             kept = self._passes(coefficients) & (p_adj < self.f_test_fdr)
-            genes, mirnas, columns["coefficient"] = genes[kept], mirnas[kept], coefficients[kept]
+            genes, mirnas = genes[kept], mirnas[kept]
+            columns["coefficient"] = coefficients[kept]
             if self.method == "f_test":
                 columns["p_adj"] = p_adj[kept]
         columns["p_association"] = association_p(data, genes, mirnas, prior.nnz / max(len(genes), 1))
@@ -108,22 +70,31 @@ class Selection:
         return table.loc[:, kept]
 
     def _passes(self, coefficients: np.ndarray) -> np.ndarray:
-        direction = self.direction or ("both" if self.threshold is None else "positive" if self.threshold > 0 else None)
-        size = {"both": np.abs(coefficients), "positive": coefficients}.get(str(direction), -coefficients)
-        return size > (0 if self.method == "f_test" else abs(self.threshold or 0))
+        implied = "both" if self.threshold is None else "positive" if self.threshold > 0 else "negative"
+        sizes = {"both": np.abs(coefficients), "positive": coefficients, "negative": -coefficients}
+        return sizes[self.direction or implied] > (0 if self.method == "f_test" else abs(self.threshold or 0))
 
-    def _regress(self, data: Expression, prior: sparse.csr_array, run: dict) -> tuple[np.ndarray, np.ndarray]:
+    def _regress(self, data: Expression, prior: sparse.csr_array, run: RunOptions) -> tuple[np.ndarray, np.ndarray]:
         """Return a coefficient for every candidate, and its F-test's adjusted p (0 if there is no such test)."""
         used, places = np.unique(prior.indices, return_inverse=True)
-        x, y, counts = data.mirnas.to_numpy()[:, used], data.genes.to_numpy(), np.diff(prior.indptr)
+        x, y = data.mirnas.to_numpy()[:, used], data.genes.to_numpy()
+        counts = np.diff(prior.indptr)
         with one_blas_thread():
             folds = elastic_net.prepare(unit(x) * np.sqrt(len(x)), self._fold_of_sample(data.genes.index))
         profiles = np.ascontiguousarray(unit(y).T) * np.sqrt(len(y))
-        job = _Job(folds, profiles, prior.indptr, places, np.array(self.alphas, float), self.method, data.n_samples)
-        # Blocks of even cost, each well under a second, so that an interrupt is prompt.
+        job = _Regressions(
+            folds=folds,
+            genes=profiles,
+            starts=prior.indptr,
+            mirnas=places,
+            alphas=np.array(self.alphas, float),
+            method=self.method,
+            n_samples=data.n_samples,
+        )
+        # Chunks of even cost, each well under a second, so that an interrupt is prompt.
         cuts = np.flatnonzero(np.diff(np.cumsum(np.where(counts, counts**2 + 400, 0)) // 40_000)) + 1
-        blocks = list(pairwise([0, *cuts, len(counts)]))
-        scaled, p_adj = np.hstack(list(Runner(job, **run).map(_Job.fit, blocks, "Selecting miRNAs")))
+        chunks = list(pairwise([0, *cuts, len(counts)]))
+        scaled, p_adj = np.hstack(list(Runner(job, **run).map(_Regressions.fit, chunks, "Selecting miRNAs")))
         return scaled * np.repeat(y.std(axis=0), counts) / x.std(axis=0)[places], p_adj
 
     def _fold_of_sample(self, samples: pd.Index) -> np.ndarray:
@@ -142,8 +113,54 @@ class Selection:
         return codes
 
 
+def select_mirnas(
+    genes: Table,
+    mirnas: Table,
+    targets: Targets,
+    *,
+    method: str = Selection.method,
+    threshold: float | None = Selection.threshold,
+    direction: str | None = Selection.direction,
+    alphas: Sequence[float] = Selection.alphas,
+    folds: int | Sequence | pd.Series = Selection.folds,
+    f_test_fdr: float = Selection.f_test_fdr,
+    min_variance: float = Selection.min_variance,
+    covariates: pd.DataFrame | pd.Series | None = None,
+    seed: int = Selection.seed,
+    executor: Workers = None,
+    progress: bool = False,
+) -> pd.DataFrame:
+    """Return each gene's regulators: gene, mirna, coefficient, p_association.
+
+    `targets` is a prior (gene, mirna, score), a list of priors to be summed, or None for all miRNAs.
+    Each gene is regressed on its candidates by elastic net, at the α and λ of least cross-validated error.
+    `folds` is a count, or a label for each sample. Genes and miRNAs of variance below `min_variance` are left out.
+
+    Coefficients beyond `threshold` are kept, in the `direction` "negative", "positive" or "both" (by default, that of
+    the threshold's sign); `threshold=None` keeps all that are not zero. With `method="f_test"`, the nested F-test at
+    `f_test_fdr` takes the place of the threshold's size. `method="prior"` keeps all candidates, with no regression.
+    `p_association` tests the pair's rank correlation, allowing for the selection.
+    Like SPONGE, this step takes every sample; it names any gross outliers, which `network` leaves out.
+    """
+    options = Selection(
+        method=method,
+        threshold=threshold,
+        direction=direction,
+        alphas=alphas,
+        folds=folds,
+        f_test_fdr=f_test_fdr,
+        min_variance=min_variance,
+        seed=seed,
+    )
+    data = paired(genes, mirnas, covariates)
+    found = [name for table in (data.raw_genes, data.raw_mirnas) for name in outliers(table, groups=covariates).index]
+    if found:
+        note(f"Gross outliers can hide every edge: {examples(dict.fromkeys(found))}. Drop them, as network() does.")
+    return options.apply(data, targets, executor=executor, progress=progress)
+
+
 @dataclass(frozen=True)
-class _Job:
+class _Regressions:
     folds: elastic_net.Folds
     genes: np.ndarray
     starts: np.ndarray
@@ -152,13 +169,14 @@ class _Job:
     method: str
     n_samples: int
 
-    def fit(self, block: tuple[int, int]) -> np.ndarray:
-        first = self.starts[block[0]]
-        found = np.zeros((2, self.starts[block[1]] - first))
-        for gene in range(*block):
+    def fit(self, chunk: tuple[int, int]) -> np.ndarray:
+        first = self.starts[chunk[0]]
+        found = np.zeros((2, self.starts[chunk[1]] - first))
+        for gene in range(*chunk):
             start, stop = self.starts[gene : gene + 2]
             if stop > start:
-                mirnas, own = self.mirnas[start:stop], found[:, start - first : stop - first]
+                mirnas = self.mirnas[start:stop]
+                own = found[:, start - first : stop - first]
                 own[0] = elastic_net.fit(self.folds, self.genes[gene], mirnas, self.alphas)
                 if self.method == "f_test" and (chosen := own[0] != 0).any():
                     own[1, chosen] = _nested_f_test(self.folds.x[mirnas[chosen]], self.genes[gene], self.n_samples)

@@ -1,7 +1,8 @@
 """Steps A to D again, on shuffled miRNAs and on subsets of the samples."""
 
 from dataclasses import replace
-from typing import Any
+from functools import cache
+from typing import Unpack
 
 import numpy as np
 import pandas as pd
@@ -11,7 +12,7 @@ from ssnkit.columns import span
 from ssnkit.covariates import regress_out
 from ssnkit.errors import InputError
 from ssnkit.notes import quietly
-from ssnkit.sponge.null import null_model
+from ssnkit.parallel import RunOptions
 from ssnkit.sponge.paired import paired
 from ssnkit.sponge.pairs import edge_keys
 from ssnkit.sponge.pipeline import Network
@@ -27,9 +28,11 @@ def affordable_reruns(network: Network, *, budget: float = WORK_BUDGET) -> int:
     return int(np.clip(budget / (step_a + step_b), 1, 20))
 
 
-def shuffle_control(network: Network, *, n_shuffles: int = 20, seed: int = 0, **run: Any) -> np.ndarray:
+def shuffle_control(network: Network, *, n_shuffles: int = 20, seed: int = 0, **run: Unpack[RunOptions]) -> np.ndarray:
     """Return the number of edges that steps A to D call in each shuffle of the miRNAs' samples."""
-    data, pipeline, rng, calls = network.data, network.pipeline, np.random.default_rng(seed), []
+    data, pipeline = network.data, network.pipeline
+    rng = np.random.default_rng(seed)
+    calls = []
     for _ in range(n_shuffles):
         mirnas = regress_out(data.mirnas.iloc[rng.permutation(len(data.mirnas))].set_axis(data.genes.index), data.basis)
         tally = quietly(pipeline.count, replace(data, mirnas=mirnas, raw_mirnas=mirnas), network.null, **run)[-1]
@@ -44,26 +47,28 @@ def stability(
     n_subsamples: int = 20,
     share: float = 0.8,
     seed: int = 0,
-    **run: Any,
+    **run: Unpack[RunOptions],
 ) -> pd.DataFrame:
     """Rerun steps A to D on random subsets of the samples.
 
     Returns `edges` (by default all) with `stability`, the share of reruns that call each again, and `mscor_sd`,
     its spread over those reruns.
     """
-    data, full, rng = network.data, network.null, np.random.default_rng(seed)
-    size, edges = round(require_share(share, "share") * len(data.genes)), network.edges if edges is None else edges
+    data = network.data
+    rng = np.random.default_rng(seed)
+    size = round(require_share(share, "share") * len(data.genes))
+    edges = network.edges if edges is None else edges
     if n_subsamples < 1:
         raise InputError(f"n_subsamples must be at least 1, not {n_subsamples}.")
     keys = edge_keys(edges, data)
-    nulls, found = {}, np.full((len(edges), n_subsamples), np.nan)
+    null_for = cache(lambda n_samples: replace(network.null, n_samples=n_samples, executor=None))
+    found = np.full((len(edges), n_subsamples), np.nan)
     for column in found.T:
         rows = np.sort(rng.choice(len(data.genes), size, replace=False))
         covariates = pd.DataFrame(span(data.basis[rows])[:, 1:], index=data.genes.index[rows])  # a level may be gone
         part = quietly(paired, data.raw_genes.iloc[rows], data.raw_mirnas.iloc[rows], covariates)
-        if (n := part.n_samples) not in nulls:
-            nulls[n] = null_model(n_samples=n, n_draws=full.n_draws, covariances=full.covariances, seed=full.seed)
-        for again in network.pipeline.edges(*quietly(network.pipeline.count, part, nulls[n], **run)[1:]):
+        _, scan, runner, tally = quietly(network.pipeline.count, part, null_for(part.n_samples), **run)
+        for again in network.pipeline.edges(scan, runner, tally):
             places = keys.get_indexer(edge_keys(again, data))
             column[places[places >= 0]] = again.mscor[places >= 0]
     return edges.assign(

@@ -1,19 +1,24 @@
 """Exact draws of the sample mscor, at a cost that depends on neither the samples nor the miRNAs."""
 
-from typing import Any
+from collections.abc import Sequence
+from typing import Unpack
 
 import numpy as np
+from numpy.typing import ArrayLike
 
 from ssnkit.checks import require_fit
 from ssnkit.compiled import compiled
 from ssnkit.errors import InputError
-from ssnkit.parallel import Runner, slices
+from ssnkit.parallel import Runner, RunOptions, slices
 from ssnkit.sponge.variates import fill_normal, to_chi
 
-BLOCK = 2**15
+CHUNK = 2**15
+"""Draws in one piece of work, which has its own stream of random numbers."""
 
 
-def null_mscor(covariances: Any, *, n_samples: int, n_draws: int, seed: Any = 0, **run: Any) -> np.ndarray:
+def null_mscor(
+    covariances: ArrayLike, *, n_samples: int, n_draws: int, seed: int | Sequence[int] = 0, **run: Unpack[RunOptions]
+) -> np.ndarray:
     """Return `n_draws` values of mscor in cohorts of `n_samples`, from the covariance matrices (genes first) in turn.
 
     mscor sees a matrix only through the genes' explained and residual 2 x 2 covariances, H and Σ. The residual
@@ -28,12 +33,12 @@ def null_mscor(covariances: Any, *, n_samples: int, n_draws: int, seed: Any = 0,
     if n_samples < m + 3 or n_draws < 1:
         raise InputError(f"With {m} miRNAs, n_samples must be at least {m + 3}, and n_draws at least 1.")
     require_fit(n_draws, f"{n_draws:,} draws", "Ask for fewer.")
-    parts = slices(n_draws, BLOCK)
-    blocks = list(zip(parts, np.random.SeedSequence(seed).spawn(len(parts)), strict=True))
-    in_turn = np.tile(_factors(matrices), min(n_draws, BLOCK) // len(matrices) + 3)
+    parts = slices(n_draws, CHUNK)
+    chunks = list(zip(parts, np.random.SeedSequence(seed).spawn(len(parts)), strict=True))
+    in_turn = np.tile(_factors(matrices), min(n_draws, CHUNK) // len(matrices) + 3)
     runner = Runner((in_turn, len(matrices), int(n_samples), m), **run)
     draws = np.empty(n_draws)
-    for part, found in zip(parts, runner.map(_draw, blocks, "Null draws"), strict=True):
+    for part, found in zip(parts, runner.map(_draw, chunks, "Null draws"), strict=True):
         draws[part] = found
     return draws
 
@@ -52,22 +57,28 @@ def _factors(matrices: np.ndarray) -> np.ndarray:
     below = explained[:, 0, 1] / np.where(first > 0, first, np.inf)
     second = np.sqrt(np.maximum(explained[:, 1, 1] - below**2, 0))
     if matrices.shape[1] == 3:  # one miRNA gives H rank one, and T a single row
-        below, second = np.where(first > 0, below, second), 0 * second
+        below, second = np.where(first > 0, below, second), np.zeros_like(second)
     return np.array([first, below, second, residual[:, 0, 0], residual[:, 1, 0], residual[:, 1, 1]])
 
 
-def _draw(data: tuple[np.ndarray, int, int, int], block: tuple[slice, np.random.SeedSequence]) -> np.ndarray:
-    (factors, n_matrices, n, m), (part, seed) = data, block
-    rng, count = np.random.Generator(np.random.SFC64(seed)), part.stop - part.start
+def _draw(data: tuple[np.ndarray, int, int, int], chunk: tuple[slice, np.random.SeedSequence]) -> np.ndarray:
+    factors, n_matrices, n, m = data
+    part, seed = chunk
+    rng = np.random.Generator(np.random.SFC64(seed))
+    count = part.stop - part.start
     # Bartlett's factor of Wishart(df) has √χ²(df) and √χ²(df − 1) on its diagonal, and a normal below.
-    degrees = [n - 1 - m, n - 2 - m, n - 1, (n - 2) * (m > 1), m - 2, m - 3]
+    degrees = [n - 1 - m, n - 2 - m, n - 1, n - 2 if m > 1 else 0, m - 2, m - 3]
     variates = np.empty((13, count + count % 2), dtype=np.float32)
-    for row, needed in zip(variates, [True] * 3 + [m > 1] * 3 + [m > 2] + [df > 0 for df in degrees], strict=True):
-        fill_normal(rng, row) if needed else row.fill(0)
-    for row, df in zip(variates[7:], degrees, strict=True):
+    normal, chi = variates[:7], variates[7:]
+    n_normal = {1: 3, 2: 6}.get(m, 7)  # fewer miRNAs leave some rows at zero
+    needed = np.r_[np.arange(7) < n_normal, np.array(degrees) > 0]
+    variates[~needed] = 0
+    for row in np.flatnonzero(needed):
+        fill_normal(rng, variates[row])
+    for row, df in zip(chi, degrees, strict=True):
         if df > 0:
             to_chi(rng, df, row)
-    return _mscor(factors, np.uint64(part.start % n_matrices), variates[7:], variates[:7])[:count]
+    return _mscor(factors, np.uint64(part.start % n_matrices), chi, normal)[:count]
 
 
 @compiled()

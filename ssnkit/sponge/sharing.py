@@ -1,6 +1,7 @@
 """Which miRNAs two genes share."""
 
-from typing import Any
+from collections.abc import Hashable, Iterable, Sequence
+from typing import TypeAlias
 
 import numpy as np
 import pandas as pd
@@ -9,18 +10,22 @@ from ssnkit.checks import require_columns
 from ssnkit.networks.layout import pair_labels
 from ssnkit.sponge.mscor import list_shared
 
+LabelledPairs: TypeAlias = pd.DataFrame | pd.MultiIndex | Iterable[Sequence[Hashable]]
+"""A table with gene_a and gene_b, or pairs of gene names."""
 
-def shared_mirnas(pairs: Any, regulators: pd.DataFrame) -> pd.Series:
+
+def shared_mirnas(pairs: LabelledPairs, regulators: pd.DataFrame) -> pd.Series:
     """Return the names of each pair's shared miRNAs, joined by ", ". It aligns with a table of pairs."""
     require_columns(regulators, ["gene", "mirna"], "The table of regulators")
-    (rows, genes), (columns, mirnas) = (pd.factorize(regulators[name].to_numpy()) for name in ("gene", "mirna"))
+    rows, genes = pd.factorize(regulators.gene.to_numpy())
+    columns, mirnas = pd.factorize(regulators.mirna.to_numpy())
     bits = as_bits(rows, columns, len(genes) + 1, len(mirnas))  # unknown genes, at -1, find the empty last row
     a, b = (pd.Index(genes).get_indexer(end).astype(np.int32) for end in pair_labels(pairs))
     index = pairs.index if isinstance(pairs, pd.DataFrame) else None
     return pd.Series(joined_names(bits, a, b, pd.Index(mirnas)), index=index, name="mirnas")
 
 
-def joined_names(bits: np.ndarray, a: np.ndarray, b: np.ndarray, mirnas: pd.Index) -> Any:
+def joined_names(bits: np.ndarray, a: np.ndarray, b: np.ndarray, mirnas: pd.Index) -> pd.arrays.ArrowStringArray:
     import pyarrow as pa
     import pyarrow.compute as pc
 

@@ -1,5 +1,8 @@
 """Step C's p-values. They lie on the grid (1 + k)/(1 + draws), so counts of k are enough for an exact BH."""
 
+from collections import defaultdict
+from functools import partial
+
 import numpy as np
 import pandas as pd
 from scipy import special
@@ -9,17 +12,18 @@ from ssnkit.errors import InputError
 from ssnkit.fdr import adjusted_from_ranks
 from ssnkit.sponge.null import CELLS, NullModel, cell_of
 
-METHODS = ("calibrated", "sponge")
+DEFAULT_RULE = "calibrated"
+RULES = (DEFAULT_RULE, "sponge")
 
 
-def p_values(pairs: pd.DataFrame, null: NullModel, *, method: str = "calibrated") -> pd.DataFrame:
+def p_values(pairs: pd.DataFrame, null: NullModel, *, method: str = DEFAULT_RULE) -> pd.DataFrame:
     """Add p_value and p_adj to the table of `interactions`.
 
     "sponge" is the published rule: p = (1 + draws ≥ mscor)/(1 + draws), and BH within each cell.
     "calibrated" takes the largest of that p, the pair's own (mscor over its standard error) and `p_shared`,
     and applies BH to all pairs together. It holds the FDR of the whole pipeline, which the published rule does not.
     """
-    require_choice(method, METHODS, "method")
+    require_choice(method, RULES, "method")
     require_columns(pairs, ["n_mirnas", "cor", "mscor"], "pairs")
     if method == "calibrated" and not {"se", "p_shared"} <= set(pairs.columns):
         raise InputError(
@@ -33,8 +37,11 @@ def p_values(pairs: pd.DataFrame, null: NullModel, *, method: str = "calibrated"
     n_mirnas, cor, mscor = (pairs[name].to_numpy(dtype=float) for name in ("n_mirnas", "cor", "mscor"))
     if not (np.isfinite(cor + mscor) & (n_mirnas >= 1)).all():
         raise InputError("Every pair needs a finite cor and mscor, and at least one miRNA.")
-    own = own_p(mscor, pairs.se.to_numpy(), pairs.p_shared.to_numpy()) if method == "calibrated" else 0 * mscor
-    tally, cells = Tally(null, method), cell_of(n_mirnas, cor)
+    own = (
+        own_p(mscor, pairs.se.to_numpy(), pairs.p_shared.to_numpy()) if method == "calibrated" else np.zeros(len(mscor))
+    )
+    cells = cell_of(n_mirnas, cor)
+    tally = Tally(null, method)
     steps = tally.steps(cells, mscor, own)
     tally.add(np.bincount(cells, minlength=len(CELLS)), cells, steps)
     return pairs.assign(**tally.p_values(cells, steps))
@@ -52,7 +59,7 @@ class Tally:
         self.family = np.arange(len(CELLS)) if method == "sponge" else np.zeros(len(CELLS), dtype=int)
         self.n_steps = min(int(largest_p * self.grid) + 1, self.grid)
         self.n_pairs = np.zeros(len(CELLS), dtype=np.int64)
-        self._counts: dict[int, np.ndarray] = {}
+        self._counts: dict[int, np.ndarray] = defaultdict(partial(np.zeros, self.n_steps, dtype=np.int64))
         self._adjusted: dict[int, tuple[np.ndarray, np.ndarray]] = {}
 
     def steps(self, cells: np.ndarray, mscor: np.ndarray, own: np.ndarray) -> np.ndarray:
@@ -63,8 +70,6 @@ class Tally:
         self.n_pairs += n_pairs
         families = self.family[cells]
         for family in np.flatnonzero(np.bincount(families)).tolist():
-            if family not in self._counts:
-                self._counts[family] = np.zeros(self.n_steps, dtype=np.int64)
             np.add.at(self._counts[family], steps[(families == family) & (steps < self.n_steps)], 1)
 
     def p_values(self, cells: np.ndarray, steps: np.ndarray) -> dict[str, np.ndarray]:
@@ -83,7 +88,7 @@ class Tally:
     def _bh(self, family: int) -> tuple[np.ndarray, np.ndarray]:
         if family not in self._adjusted:
             occupied = np.flatnonzero(self._counts[family])
-            ranks, total = self._counts[family][occupied].cumsum(), self.n_pairs[self.family == family].sum()
-            values = adjusted_from_ranks((occupied + 1) / self.grid, ranks, total)
+            ranks = self._counts[family][occupied].cumsum()
+            values = adjusted_from_ranks((occupied + 1) / self.grid, ranks, self.n_pairs[self.family == family].sum())
             self._adjusted[family] = occupied, np.append(values, 1)  # for steps beyond those counted
         return self._adjusted[family]

@@ -26,7 +26,8 @@ def to_chi(rng: np.random.Generator, df: int, normal: np.ndarray) -> None:
     if df == 1:
         np.abs(normal, out=normal)
         return
-    d, uniform = df / 2 - 1 / 3, words(rng, len(normal))
+    d = df / 2 - 1 / 3
+    uniform = words(rng, len(normal))
     y = normal * np.float32((9 * d) ** -0.5)
     doubtful = np.flatnonzero(_propose(y, uniform, np.float32(d), normal))
     rejected = _rejected(doubtful, y, uniform, d)
