@@ -23,11 +23,46 @@ def simulate_rewiring(
     spread: float = 1.0,
     seed: int = 0,
 ) -> Cohort:
-    """Return groups "A", "B", … of these sizes, with the planted edges in `.truth`.
+    """Simulate groups of samples that differ in the co-expression of known pairs of genes.
 
-    `n_pairs` gene pairs, and one hub with `hub_size` partners, correlate at +`cor` in A and −`cor` elsewhere.
-    The other genes form modules of ten, alike in all groups. Outside A, each gene's mean moves by `shift` x N(0, 1)
-    and its SD is multiplied by `spread`, which changes no correlation.
+    The planted edges correlate at +`cor` in group A and at −`cor` in the others. The other genes form modules of ten,
+    alike in all groups.
+
+    Parameters
+    ----------
+    sizes
+        The number of samples in each group. The groups are called "A", "B", …
+    n_genes
+        The number of genes.
+    n_pairs
+        The number of planted edges that are separate pairs of genes.
+    hub_size
+        The number of further planted edges that all meet in one hub gene.
+    cor
+        The correlation of a planted edge in group A.
+    module_cor
+        The correlation of two genes in the same module.
+    distribution
+        "gaussian", "log-normal", "heavy-tailed" (multivariate t on 4 degrees of freedom) or "counts" (logged Poisson
+        counts). The correlations above are those of the normal values behind them.
+    shift, spread
+        Outside A, each gene's mean moves by `shift` x N(0, 1) standard deviations and its SD is multiplied by `spread`,
+        which changes no correlation.
+    seed
+        Fixes the draws.
+
+    Returns
+    -------
+    Cohort
+        `.genes`; `.samples` with `group` and a survival that is shorter in A (`OS_MONTHS`, `OS_STATUS`); and the
+        planted edges in `.truth` (gene_a, gene_b).
+
+    Examples
+    --------
+    >>> from ssnkit import datasets
+    >>> cohort = datasets.simulate_rewiring(sizes=(30, 20), n_genes=50, n_pairs=2)
+    >>> cohort.genes.shape, cohort.truth.to_numpy().tolist()
+    ((50, 50), [['GENE01', 'GENE02'], ['GENE03', 'GENE04']])
     """
     rng = np.random.default_rng(seed)
     n = sum(sizes)
@@ -63,10 +98,32 @@ def simulate_rewiring(
 def simulate_individuals(
     *, n_samples: int = 100, n_genes: int = 40, individuality: float = 0.5, seed: int = 0
 ) -> tuple[pd.DataFrame, np.ndarray]:
-    """Return a table in which each sample has a network of its own, and those networks (samples x genes x genes).
+    """Simulate a cohort in which each sample has a known network of its own.
 
-    Genes form modules of ten. In each sample, each gene follows its module with a loading of ±0.9, and takes the
-    unusual sign with probability `individuality`/2.
+    Genes form modules of ten. In each sample, each gene follows its module with a loading of ±0.9.
+
+    Parameters
+    ----------
+    n_samples, n_genes
+        The size of the table.
+    individuality
+        How much the networks differ: a loading takes the unusual sign with probability `individuality`/2.
+    seed
+        Fixes the draws.
+
+    Returns
+    -------
+    DataFrame
+        The expression, as samples x genes.
+    ndarray
+        Each sample's true correlations, as samples x genes x genes.
+
+    Examples
+    --------
+    >>> from ssnkit import datasets
+    >>> genes, networks = datasets.simulate_individuals(n_samples=30, n_genes=20)
+    >>> genes.shape, networks.shape
+    ((30, 20), (30, 20, 20))
     """
     rng = np.random.default_rng(seed)
     module = np.arange(n_genes) // 10

@@ -7,16 +7,32 @@ import pandas as pd
 
 @dataclass(frozen=True, repr=False)
 class Cohort:
-    """Tables with one row per sample, in the same order. What a cohort lacks is None."""
+    """The tables of one cohort. What a cohort lacks is None.
+
+    `genes`, `mirnas` and `samples` have one row per sample, in the same order.
+
+    Attributes
+    ----------
+    name
+        What the cohort is called.
+    genes
+        Gene expression, as samples x genes.
+    mirnas
+        miRNA expression, as samples x miRNAs.
+    samples
+        What is known of each sample, such as its group or its survival.
+    targets
+        A prior that belongs to the cohort (gene, mirna, score).
+    truth
+        For a simulated cohort, the planted edges (gene_a, gene_b).
+    """
 
     name: str
     genes: pd.DataFrame
     mirnas: pd.DataFrame | None = None
     samples: pd.DataFrame | None = None
     targets: pd.DataFrame | None = None
-    """A prior that belongs to the cohort (gene, mirna, score)."""
     truth: pd.DataFrame | None = None
-    """For a simulated cohort, the planted edges (gene_a, gene_b)."""
 
     def __repr__(self) -> str:
         parts = [f"{len(self.genes):,} samples", f"{self.genes.shape[1]:,} genes"]

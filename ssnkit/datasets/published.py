@@ -10,20 +10,61 @@ from ssnkit.io.rfiles import as_frame, read_objects
 
 
 def osteosarcoma() -> Cohort:
-    """53 biopsies x 10,000 genes (GEO GSE42352). `samples["mets"]` says who had metastases within five years."""
+    """Load the osteosarcoma biopsies of the lionessR paper (GEO GSE42352). They are downloaded on first use.
+
+    Returns
+    -------
+    Cohort
+        `.genes` has 53 biopsies x 10,000 genes. `.samples["mets"]` says who had metastases within five years.
+
+    Examples
+    --------
+    >>> from ssnkit import datasets
+    >>> datasets.osteosarcoma().genes.shape  # doctest: +SKIP
+    (53, 10000)
+    """
     objects = read_objects(ensure("osteosarcoma")[0])
     genes = _expression(as_frame(objects["exp"]).T)
     return Cohort("osteosarcoma", genes, samples=_samples(as_frame(objects["targets"]), "sample", genes.index))
 
 
 def liver() -> Cohort:
-    """The SPONGE tutorial's cut of TCGA liver cancer: 364 samples x 25 genes, and x 50 miRNAs."""
+    """Load the SPONGE tutorial's cut of TCGA liver cancer. It is downloaded on first use.
+
+    Returns
+    -------
+    Cohort
+        `.genes` has 364 samples x 25 genes, and `.mirnas` the same samples x 50 miRNAs.
+
+    Examples
+    --------
+    >>> from ssnkit import datasets
+    >>> datasets.liver().mirnas.shape  # doctest: +SKIP
+    (364, 50)
+    """
     genes, mirnas = map(_expression, _tables("liver"))
     return Cohort("liver", genes, mirnas.loc[genes.index])
 
 
 def breast(part: str = "train") -> Cohort:
-    """TCGA breast cancer, centred: 96 ("train") or 95 ("test") samples x 1,961 genes, and x 215 miRNAs."""
+    """Load the TCGA breast cancer samples of the SPONGE package, centred. They are downloaded on first use.
+
+    Parameters
+    ----------
+    part
+        "train" has 96 samples, and "test" has 95.
+
+    Returns
+    -------
+    Cohort
+        `.genes` has 1,961 genes, `.mirnas` has 215 miRNAs, and `.samples` holds the clinical data.
+
+    Examples
+    --------
+    >>> from ssnkit import datasets
+    >>> datasets.breast("test").genes.shape  # doctest: +SKIP
+    (95, 1961)
+    """
     require_choice(part, ("train", "test"), "part")
     genes, mirnas, clinical = _tables(f"breast_{part}")
     genes, mirnas = _expression(genes.T), _expression(mirnas.T)
@@ -37,7 +78,26 @@ def by_name(name: str) -> Cohort:
 
 
 def targets(source: str = "targetscan", *, ids: str = "symbol") -> pd.DataFrame:
-    """Predicted binding sites: gene, mirna (a MIMAT accession) and score (the number of sites)."""
+    """Load the predicted miRNA binding sites of the SPONGE package. They are downloaded on first use.
+
+    Parameters
+    ----------
+    source
+        Whose predictions: "targetscan" or "mircode".
+    ids
+        How genes are named: "symbol" or "ensembl".
+
+    Returns
+    -------
+    DataFrame
+        A row for each pair with a site: `gene`, `mirna` (a MIMAT accession) and `score` (the number of sites).
+
+    Examples
+    --------
+    >>> from ssnkit import datasets
+    >>> list(datasets.targets("mircode", ids="ensembl").columns)  # doctest: +SKIP
+    ['gene', 'mirna', 'score']
+    """
     require_choice(source, ("targetscan", "mircode"), "source")
     require_choice(ids, ("symbol", "ensembl"), "ids")
     name = f"{source}_{'symbol' if ids == 'symbol' else 'ensg'}"
@@ -49,7 +109,20 @@ def targets(source: str = "targetscan", *, ids: str = "symbol") -> pd.DataFrame:
 
 
 def sponge_covariances() -> dict[tuple[int, float], np.ndarray]:
-    """SPONGE's null covariance matrices by (number of miRNAs m, correlation): (k, m + 2, m + 2), genes first."""
+    """Load the covariance matrices of SPONGE's own null model. They are downloaded on first use.
+
+    Returns
+    -------
+    dict
+        For each (number of miRNAs m, correlation), k matrices as an array of (k, m + 2, m + 2), genes first.
+        `sponge.null_model` takes it as `covariances`.
+
+    Examples
+    --------
+    >>> from ssnkit import datasets
+    >>> datasets.sponge_covariances()[3, 0.5].shape[1:]  # doctest: +SKIP
+    (5, 5)
+    """
     grid = read_objects(ensure("sponge_covariances")[0])["precomputed_cov_matrices"]
     return {
         (int(m), round(float(cor), 1)): np.array(matrices, dtype=float)

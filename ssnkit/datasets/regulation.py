@@ -62,10 +62,41 @@ def simulate_regulation(
     hubs: float = 0.0,
     seed: int = 0,
 ) -> Regulation:
-    """Return a model with correlated miRNA families, co-expression modules, and a prior that is mostly wrong.
+    """Make a model of genes that miRNAs repress, from which cohorts with known ceRNA pairs can be drawn.
 
-    A gene has about `n_candidates` miRNAs in the prior, and the share `hubs` have 200. In the share `regulated` of
-    genes, about `n_regulators` of them repress it and explain the share `explained` of its variance.
+    It has correlated miRNA families, co-expression modules, and a prior that is mostly wrong.
+
+    Parameters
+    ----------
+    n_genes, n_mirnas
+        The numbers of genes and of miRNAs.
+    n_candidates
+        About how many miRNAs a gene has in the prior.
+    n_regulators
+        About how many of those truly repress a regulated gene.
+    regulated
+        The share of genes that are regulated.
+    explained
+        The share of a regulated gene's variance that its miRNAs explain.
+    module_share
+        The share of a gene's remaining variance that it has in common with its module of 25 genes.
+    hubs
+        The share of genes that have 200 miRNAs in the prior (or all, if there are fewer).
+    seed
+        Fixes the model. Each cohort has a seed of its own.
+
+    Returns
+    -------
+    Regulation
+        `.cohort(n_samples)` draws a Cohort, `.cerna_pairs()` lists the gene pairs that truly share a regulator, and
+        `.targets` is the prior.
+
+    Examples
+    --------
+    >>> from ssnkit import datasets
+    >>> cohort = datasets.simulate_regulation(n_genes=40, n_mirnas=12).cohort(100)
+    >>> cohort.genes.shape, cohort.mirnas.shape
+    ((100, 40), (100, 12))
     """
     rng = np.random.default_rng(seed)
     popularity = rng.gamma(3, size=n_mirnas)

@@ -11,12 +11,41 @@ from ssnkit.datasets.regulation import simulate_regulation
 
 
 def simulated_rewiring() -> Cohort:
-    """Groups of 60 and 40 with 20 rewired edges, half of them at one hub; means and spreads differ as well."""
+    """Return a ready-made cohort of two groups whose networks differ.
+
+    Groups of 60 and 40 have 20 rewired edges, half of them at one hub; means and spreads differ as well.
+
+    Returns
+    -------
+    Cohort
+        `.genes` has 250 genes, `.samples["group"]` is "A" or "B", and `.truth` lists the rewired edges.
+
+    Examples
+    --------
+    >>> from ssnkit import datasets
+    >>> cohort = datasets.simulated_rewiring()
+    >>> cohort.genes.shape, len(cohort.truth)
+    ((100, 250), 20)
+    """
     return simulate_rewiring(sizes=(60, 40), n_genes=250, hub_size=10, cor=0.55, module_cor=0.4, shift=0.7, spread=1.3)
 
 
 def simulated_cerna() -> Cohort:
-    """300 samples of 200 genes and 60 miRNAs. The planted edges are the pairs that share a true regulator."""
+    """Return a ready-made cohort of genes and miRNAs with known ceRNA pairs.
+
+    Returns
+    -------
+    Cohort
+        300 samples of 200 `.genes` and 60 `.mirnas`, with the prior in `.targets`. The planted edges, `.truth`, are the
+        pairs that share a true regulator. `.samples["batch"]` has no effect on anything.
+
+    Examples
+    --------
+    >>> from ssnkit import datasets
+    >>> cohort = datasets.simulated_cerna()
+    >>> cohort.genes.shape, cohort.mirnas.shape
+    ((300, 200), (300, 60))
+    """
     model = simulate_regulation(n_regulators=1.3, regulated=0.4, explained=0.45)
     cohort = model.cohort(300)
     batches = pd.DataFrame({"batch": np.resize(["first", "second"], 300)}, index=cohort.genes.index)
@@ -24,9 +53,22 @@ def simulated_cerna() -> Cohort:
 
 
 def simulated_subtypes() -> Cohort:
-    """Three subtypes of 120 samples, each with its own shift in one miRNA and its targets.
+    """Return a ready-made cohort of three subtypes whose miRNAs and ceRNA networks differ.
 
-    In subtype C one miRNA is nearly constant, so its targets no longer move together: the planted edges.
+    Each subtype has 120 samples, and its own shift in one miRNA and its targets. In subtype C one more miRNA is nearly
+    constant, so its targets no longer move together: the planted edges.
+
+    Returns
+    -------
+    Cohort
+        240 `.genes`, 12 `.mirnas`, the prior in `.targets`, `.samples["subtype"]`, and the planted edges in `.truth`.
+
+    Examples
+    --------
+    >>> from ssnkit import datasets
+    >>> cohort = datasets.simulated_subtypes()
+    >>> cohort.genes.shape, sorted(set(cohort.samples.subtype))
+    ((360, 240), ['A', 'B', 'C'])
     """
     model = simulate_regulation(n_genes=240, n_mirnas=12, n_candidates=4, n_regulators=1, regulated=0.8, explained=0.6)
     cohort = model.cohort(360)

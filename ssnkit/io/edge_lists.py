@@ -12,7 +12,28 @@ from ssnkit.io.tables import read_cells
 
 
 def read_edges(path: str | Path, *, decimal: str | None = None) -> pd.DataFrame:
-    """Read three columns, with or without a header, as source, target and weight."""
+    r"""Read a list of weighted edges, such as PANDA's motif or interaction table.
+
+    Parameters
+    ----------
+    path
+        A table of three columns, with or without a header: two names and a weight.
+    decimal
+        The decimal mark, "." or ",". It settles numbers such as 1,234, and is needed only for those.
+
+    Returns
+    -------
+    DataFrame
+        A row for each edge: the names `source` and `target`, and the `weight`.
+
+    Examples
+    --------
+    >>> from pathlib import Path
+    >>> from ssnkit import io
+    >>> _ = Path("motif.tsv").write_text("TP53\tMDM2\t1\nMYC\tCDK4\t0.5\n")
+    >>> io.read_edges("motif.tsv").to_numpy().tolist()
+    [['TP53', 'MDM2', 1.0], ['MYC', 'CDK4', 0.5]]
+    """
     with reading(path) as file:
         cells = read_cells(file)
         if cells.shape[1] != 3:

@@ -36,13 +36,38 @@ def read_expression(
     decimal: str | None = None,
     drop_dates: bool = False,
 ) -> pd.DataFrame:
-    """Read a table of samples x features, with text labels and untransformed values.
+    r"""Read an expression file as a table of samples x features, with its values untransformed.
 
-    `path` is CSV or TSV (packed or not), a workbook, Parquet, GCT, a GEO series matrix, RDS, RData or h5ad;
-    `path#part` names a sheet, an R object or a layer. Files other than h5ad are taken to have their samples in
-    columns, unless `orientation="samples_in_rows"`. `id_column` holds the row names (the first by default).
-    `decimal` settles numbers such as 1,234. Symbols that a spreadsheet made dates are refused, unless `drop_dates`.
-    Missing values and repeated names are kept, with a warning.
+    Columns of annotation and rows of totals are left out. Missing values and repeated names are kept, with a warning.
+
+    Parameters
+    ----------
+    path
+        CSV or TSV (packed or not), a workbook, Parquet, GCT, a GEO series matrix, RDS, RData or h5ad. `path#part` names
+        a sheet, an R object or a layer.
+    orientation
+        "samples_in_columns" or "samples_in_rows". Without it, files other than h5ad are taken to have their samples in
+        columns.
+    id_column
+        The column that holds the row names; by default the first, unless that only numbers the rows.
+    decimal
+        The decimal mark, "." or ",". It settles numbers such as 1,234, and is needed only for those.
+    drop_dates
+        Leave out gene symbols that a spreadsheet made dates, such as 2-Sep. Otherwise the file is refused.
+
+    Returns
+    -------
+    DataFrame
+        The values as samples x features, with text labels.
+
+    Examples
+    --------
+    >>> from pathlib import Path
+    >>> from ssnkit import io
+    >>> _ = Path("genes.csv").write_text("gene,p1,p2,p3\nTP53,5.1,6.2,5.8\nMDM2,7.0,6.5,7.4\n")
+    >>> genes = io.read_expression("genes.csv")
+    >>> list(genes.index), list(genes.columns)
+    (['p1', 'p2', 'p3'], ['TP53', 'MDM2'])
     """
     require_choice(orientation, (None, *ORIENTATIONS), "orientation")
     with reading(path) as file:

@@ -8,7 +8,26 @@ from ssnkit.io.files import reading
 
 
 def read_gmt(path: str | Path) -> dict[str, list[str]]:
-    """Read gene sets by name. Each line has a name, a description and the genes, between tabs."""
+    r"""Read gene sets from a GMT file, such as those of MSigDB.
+
+    Parameters
+    ----------
+    path
+        The file. Each line has a name, a description and the genes, between tabs.
+
+    Returns
+    -------
+    dict
+        The list of genes of each set, by its name.
+
+    Examples
+    --------
+    >>> from pathlib import Path
+    >>> from ssnkit import io
+    >>> _ = Path("sets.gmt").write_text("p53 pathway\tmy own\tTP53\tMDM2\n")
+    >>> io.read_gmt("sets.gmt")
+    {'p53 pathway': ['TP53', 'MDM2']}
+    """
     sets: dict[str, list[str]] = {}
     with reading(path) as file:
         for number, line in enumerate(file.text.split("\n"), 1):
@@ -24,5 +43,17 @@ def read_gmt(path: str | Path) -> dict[str, list[str]]:
 
 
 def go_processes() -> dict[str, list[str]]:
-    """Return the Gene Ontology's human biological processes of 10 to 500 genes, as symbols by term."""
+    """Return the Gene Ontology's human biological processes of 10 to 500 genes. They come with the kit.
+
+    Returns
+    -------
+    dict
+        The list of gene symbols of each process, by its term.
+
+    Examples
+    --------
+    >>> from ssnkit import io
+    >>> "TP53" in io.go_processes()["cellular senescence"]
+    True
+    """
     return read_gmt(shipped.path("data", "go_processes.gmt.gz"))

@@ -20,7 +20,20 @@ DATE = re.compile(
 
 
 def gene_table() -> pd.DataFrame:
-    """Return human genes: ensembl (missing for a few), symbol, entrez and type ("protein-coding", "lncRNA", ...)."""
+    """Return the table of human genes that comes with the kit.
+
+    Returns
+    -------
+    DataFrame
+        Each gene's `ensembl` identifier (missing for a few), `symbol`, `entrez` identifier and `type`
+        ("protein-coding", "lncRNA", ...), all as text.
+
+    Examples
+    --------
+    >>> from ssnkit import io
+    >>> io.gene_table().set_index("symbol").loc["TP53"].tolist()
+    ['ENSG00000141510', '7157', 'protein-coding']
+    """
     return _genes().copy()
 
 
@@ -39,7 +52,24 @@ def is_gene(name: str) -> bool:
 
 
 def symbols(genes: Iterable[str]) -> pd.Series:
-    """Return each gene's human symbol, or its own name where none is known. TCGA's "TP53|7157" is TP53."""
+    """Translate gene identifiers to human gene symbols.
+
+    Parameters
+    ----------
+    genes
+        Ensembl identifiers, with or without a version, or Entrez identifiers as text. TCGA's "TP53|7157" is TP53.
+
+    Returns
+    -------
+    Series
+        Each gene's symbol, or its own name where none is known, indexed by the names given.
+
+    Examples
+    --------
+    >>> from ssnkit import io
+    >>> io.symbols(["ENSG00000141510.17", "5728", "unknown"]).tolist()
+    ['TP53', 'PTEN', 'unknown']
+    """
     genes = list(genes)
     found = [_symbol_of().get(without_version(re.sub(r"^.*\|(?=\d+$)", "", gene)), gene) for gene in genes]
     return pd.Series(found, index=genes, name="symbol")
@@ -59,9 +89,28 @@ def lncrnas(genes: Iterable[str]) -> set[str]:
 
 
 def match_genes(names: Iterable[str], data: Iterable[str]) -> dict[str, str]:
-    """Map names to the data's genes: as they are, or through the symbol where the two are of different kinds.
+    """Find named genes in the data, even where the two use different kinds of identifier.
 
-    Two Ensembl genes that share a symbol never stand in for each other, and that symbol meets neither.
+    Names meet as they are, whatever their version, or through the symbol where the two are of different kinds. Two
+    Ensembl genes that share a symbol never stand in for each other, and that symbol meets neither.
+
+    Parameters
+    ----------
+    names
+        The genes to look for.
+    data
+        The data's genes, such as the columns of an expression table.
+
+    Returns
+    -------
+    dict
+        The data's gene for each name that was found.
+
+    Examples
+    --------
+    >>> from ssnkit import io
+    >>> io.match_genes(["TP53", "MYC"], ["ENSG00000141510.17", "ENSG00000171862.11"])
+    {'TP53': 'ENSG00000141510.17'}
     """
     data = list(data)
     direct = {without_version(gene): gene for gene in data} | {gene: gene for gene in data}

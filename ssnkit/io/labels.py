@@ -23,7 +23,29 @@ def as_labels(column: pd.Series) -> pd.Series:
 
 
 def match_labels(wanted: object, column: pd.Series) -> list[str]:
-    """Return the column's label for each wanted one, which YAML may have turned into a boolean or a number."""
+    """Find how a column of the sample table spells the labels that were asked for.
+
+    Case, extra spaces and "tumor" for "tumour" do not matter. A label that fits none, or several, is an error.
+
+    Parameters
+    ----------
+    wanted
+        One label, or a list of them. YAML may have turned them into booleans or numbers.
+    column
+        The column that holds the labels.
+
+    Returns
+    -------
+    list
+        The column's label for each wanted one, as text.
+
+    Examples
+    --------
+    >>> import pandas as pd
+    >>> from ssnkit import io
+    >>> io.match_labels([True, "no"], pd.Series(["Yes", "No", "No"], name="relapse"))
+    ['Yes', 'No']
+    """
     labels = sorted(set(as_text(column)) - {""})
     return [_match(one, labels, column.name) for one in (wanted if isinstance(wanted, list | tuple) else [wanted])]
 

@@ -13,11 +13,30 @@ PATIENT_COLUMN = re.compile(r"(?i)(bcr.)?(patient|subject|donor|individual|parti
 
 
 def match_samples(names: Iterable[str], others: Iterable[str], *, per_patient: bool = False) -> dict[str, str]:
-    """Map each name to its counterpart among `others`, if it has exactly one.
+    """Match the sample names of one file to those of another, which may write them differently.
 
-    Names meet as they are; else whatever their case, punctuation, leading zeros or R's leading X; else, as barcodes,
-    by vial or by sample. A patient's barcode meets that patient's only tumour, and never a normal. With
-    `per_patient`, as for a clinical sheet, one of `others` may serve several names, and a patient all their samples.
+    Names meet as they are; else whatever their case, punctuation, leading zeros or R's leading X; else, as TCGA
+    barcodes, by vial or by sample. A patient's barcode meets that patient's only tumour, and never a normal.
+
+    Parameters
+    ----------
+    names
+        The names to look for.
+    others
+        The names to look among.
+    per_patient
+        As for a clinical sheet: one of `others` may serve several names, and a patient all their samples.
+
+    Returns
+    -------
+    dict
+        The counterpart among `others` of each name that has exactly one.
+
+    Examples
+    --------
+    >>> from ssnkit import io
+    >>> io.match_samples(["X01.a", "TCGA-A1-A0SB-01A", "p9"], ["1-A", "TCGA-A1-A0SB"])
+    {'X01.a': '1-A', 'TCGA-A1-A0SB-01A': 'TCGA-A1-A0SB'}
     """
     names, others = list(dict.fromkeys(names)), list(dict.fromkeys(others))
     found: dict[str, str] = {}
@@ -39,7 +58,24 @@ def match_samples(names: Iterable[str], others: Iterable[str], *, per_patient: b
 
 
 def sample_type(name: str) -> str | None:
-    """Return "tumour" (codes 01 to 09), "normal" (10 to 19) or "control", if the name is a barcode that says."""
+    """Tell from a TCGA barcode whether a sample is a tumour, normal tissue or a control.
+
+    Parameters
+    ----------
+    name
+        The sample's name.
+
+    Returns
+    -------
+    str or None
+        "tumour" (codes 01 to 09), "normal" (10 to 19) or "control"; None unless the name is a barcode that says.
+
+    Examples
+    --------
+    >>> from ssnkit import io
+    >>> [io.sample_type(name) for name in ("TCGA-A1-A0SB-01A", "TCGA-A1-A0SB-11A", "TCGA-A1-A0SB")]
+    ['tumour', 'normal', None]
+    """
     code = _barcode(name)[PATIENT + 1 : SAMPLE]
     return None if not code else "tumour" if code < "10" else "normal" if code < "20" else "control"
 

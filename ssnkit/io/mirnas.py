@@ -55,7 +55,32 @@ def mirna_key(name: str, species: str) -> str:
 
 
 def read_families(path: str | Path, *, species: str = DEFAULT_SPECIES) -> pd.DataFrame:
-    """Read TargetScan's miR_Family_Info for one species: family, seed, mirna and accession ("" if it has none)."""
+    r"""Read which miRNAs belong to each of TargetScan's families, in one species.
+
+    Parameters
+    ----------
+    path
+        TargetScan's file miR_Family_Info.txt.
+    species
+        A name such as "human" or "mouse", a prefix such as "hsa", or a taxon's number. "any" keeps every row.
+
+    Returns
+    -------
+    DataFrame
+        A row for each member: its `family`, its `seed`, its name `mirna`, and its miRBase `accession` ("" if it has
+        none).
+
+    Examples
+    --------
+    >>> from pathlib import Path
+    >>> from ssnkit import io
+    >>> _ = Path("families.txt").write_text(
+    ...     "miR family\tSeed+m8\tSpecies ID\tMiRBase ID\tMiRBase Accession\n"
+    ...     "miR-21-5p/590-5p\tAGCUUAU\t9606\thsa-miR-21-5p\tMIMAT0000076\n"
+    ... )
+    >>> io.read_families("families.txt").iloc[0].tolist()
+    ['miR-21-5p/590-5p', 'AGCUUAU', 'hsa-miR-21-5p', 'MIMAT0000076']
+    """
     columns = {"miR family": "family", "Seed+m8": "seed", "MiRBase ID": "mirna", "MiRBase Accession": "accession"}
     with reading(path) as file:
         usual = {plain_name(name): name for name in [*columns, "Species ID"]}

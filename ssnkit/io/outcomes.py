@@ -16,11 +16,33 @@ EVENTS |= dict.fromkeys(["0", "false", "no", "alive", "living", "censored"], 0.0
 
 
 def survival(samples: pd.DataFrame, time: str | None = None, event: str | None = None) -> pd.DataFrame:
-    """Return each sample's `time`, and `event` (1, or 0 if censored). Samples that lack either are left out.
+    """Take each sample's survival time and status from a sample table.
 
     Unless columns are named, overall survival is taken from OS.time and OS, from OS_MONTHS and OS_STATUS, or from
-    vital_status with days_to_death and days_to_last_follow_up. `.attrs["unit"]` is "months" wherever the column's
-    name tells its unit; else times stay as they are. `.attrs["columns"]` lists the columns that were used.
+    vital_status with days_to_death and days_to_last_follow_up. Samples that lack a time or a status, or whose time is
+    negative, are left out.
+
+    Parameters
+    ----------
+    samples
+        The sample table.
+    time, event
+        The columns of the times and of the statuses (1 or dead, 0 or alive). Name both, or neither.
+
+    Returns
+    -------
+    DataFrame
+        Each sample's `time`, and `event` (1, or 0 if censored). `.attrs["unit"]` is "months" wherever the column's name
+        tells its unit; else times stay as they are. `.attrs["columns"]` lists the columns that were used.
+
+    Examples
+    --------
+    >>> import pandas as pd
+    >>> from ssnkit import io
+    >>> samples = pd.DataFrame({"OS.time": [365.25, 730.5], "OS": ["dead", "alive"]}, index=["p1", "p2"])
+    >>> found = io.survival(samples)
+    >>> found.time.round(1).tolist(), found.event.tolist(), found.attrs["unit"]
+    ([12.0, 24.0], [1, 0], 'months')
     """
     if (time is None) != (event is None):
         raise InputError("Name both survival columns, time and event, or neither.")

@@ -24,11 +24,34 @@ def read_samples(
     expression: pd.DataFrame | None = None,
     decimal: str | None = None,
 ) -> pd.DataFrame:
-    """Read a table indexed by sample, from any format that `read_expression` takes, or from CLS.
+    r"""Read a table of what is known about each sample, such as a clinical sheet.
 
-    The names are in `id_column`; by default, in a column called sample or sample_id, or else the first. A CLS file
-    gives one column, "class", for the rows of `expression`, or else for the GCT file of the same name.
-    Columns of numbers become numeric. In the others, labels that differ only in case or spaces are merged.
+    Parameters
+    ----------
+    path
+        A file in any format that `read_expression` takes, or a CLS file, which gives one column, "class".
+    id_column
+        The column of sample names; by default, a column called sample or sample_id, or else the first.
+    expression
+        For a CLS file, which names no samples: the table whose rows it labels. By default, that is the GCT file of the
+        same name.
+    decimal
+        The decimal mark, "." or ",". It settles numbers such as 1,234, and is needed only for those.
+
+    Returns
+    -------
+    DataFrame
+        The table, indexed by sample. Columns of numbers become numeric. In the others, labels that differ only in case
+        or spaces are merged.
+
+    Examples
+    --------
+    >>> from pathlib import Path
+    >>> from ssnkit import io
+    >>> _ = Path("clinical.csv").write_text("sample,relapse,age\np1,yes,61\np2,no,48\n")
+    >>> samples = io.read_samples("clinical.csv")
+    >>> list(samples.index), samples.age.tolist()
+    (['p1', 'p2'], [61, 48])
     """
     with reading(path) as file:
         cells = sample_cells(file, None if expression is None else list(expression.index))

@@ -34,12 +34,36 @@ def read_targets(
     score_column: str | None = None,
     decimal: str | None = None,
 ) -> pd.DataFrame:
-    """Read a prior as gene, mirna and score: one row for each pair with a positive score, in one `species`.
+    r"""Read a prior: which miRNAs are predicted, or known, to bind which genes.
 
-    The file is a matrix of genes and miRNAs, or a list of pairs such as miRTarBase's or TargetScan's. The three
-    `_column` options name unusual columns; those of a list without a header are "1", "2", ... A pair that is listed
-    again keeps its highest score, and scores 1 if the file has none. TargetScan's pairs score their number of sites,
-    and need its `families` file.
+    A pair that is listed again keeps its highest score, and scores 1 if the file has none. TargetScan's pairs score
+    their number of sites.
+
+    Parameters
+    ----------
+    path
+        A matrix of genes and miRNAs, or a list of pairs such as miRTarBase's or TargetScan's; a file or a DataFrame.
+    species
+        The one species to keep, such as "human" or "mouse". "any" keeps every row.
+    families
+        TargetScan's miR_Family_Info.txt. Its lists name families, and need this file to expand them.
+    gene_column, mirna_column, score_column
+        The names of unusual columns. Those of a list without a header are "1", "2", ...
+    decimal
+        The decimal mark, "." or ",". It settles numbers such as 1,234, and is needed only for those.
+
+    Returns
+    -------
+    DataFrame
+        One row for each pair with a positive score: `gene`, `mirna` and `score`.
+
+    Examples
+    --------
+    >>> from pathlib import Path
+    >>> from ssnkit import io
+    >>> _ = Path("prior.csv").write_text("miRNA,Target Gene\nhsa-miR-21-5p,PTEN\nhsa-miR-34a-5p,MYC\n")
+    >>> io.read_targets("prior.csv").to_numpy().tolist()
+    [['MYC', 'hsa-miR-34a-5p', 1.0], ['PTEN', 'hsa-miR-21-5p', 1.0]]
     """
     members = None if families is None else read_families(families, species=species)
     with reading(path) as file:

@@ -15,7 +15,25 @@ LARGEST_LOG = 30
 
 
 def scale_of(table: pd.DataFrame) -> str | None:
-    """Return "counts", "linear" (TPM, FPKM, intensities) or "log"; None where the values do not tell."""
+    """Judge from its values whether a table holds counts, linear measurements or logarithms.
+
+    Parameters
+    ----------
+    table
+        The expression table.
+
+    Returns
+    -------
+    str or None
+        "counts", "linear" (TPM, FPKM, intensities) or "log"; None where the values do not tell.
+
+    Examples
+    --------
+    >>> import pandas as pd
+    >>> from ssnkit import io
+    >>> io.scale_of(pd.DataFrame({"TP53": [1520, 0, 873]})), io.scale_of(pd.DataFrame({"TP53": [7.2, 6.9, 8.1]}))
+    ('counts', 'log')
+    """
     values = table.to_numpy(dtype=float)
     values = values[np.isfinite(values) & (values != 0)]
     if not values.size:
@@ -30,10 +48,31 @@ def scale_of(table: pd.DataFrame) -> str | None:
 
 
 def log_cpm(counts: pd.DataFrame, *, min_count: float = MIN_COUNT, min_share: float = MIN_SHARE) -> pd.DataFrame:
-    """Return log2(1e6 * count / library size + 1) of the features with `min_count` in `min_share` of the samples.
+    """Turn read counts into log counts per million, and leave out features that are barely expressed.
 
-    A sample's library size is its sum over all features. A count of zero gives zero, whatever the library size.
-    The table remembers the library sizes, by which the rewiring test matches the groups' counting noise.
+    A value is log2(1e6 * count / library size + 1), where a sample's library size is its sum over all features. A count
+    of zero gives zero, whatever the library size.
+
+    Parameters
+    ----------
+    counts
+        Read counts, as samples x features.
+    min_count, min_share
+        A feature is kept if it reaches `min_count` in the share `min_share` of the samples.
+
+    Returns
+    -------
+    DataFrame
+        Samples x the features that were kept. The table remembers the library sizes, by which the rewiring test matches
+        the groups' counting noise.
+
+    Examples
+    --------
+    >>> import pandas as pd
+    >>> from ssnkit import io
+    >>> counts = pd.DataFrame({"TP53": [255, 0], "ACTB": [999_745, 500_000]})
+    >>> io.log_cpm(counts).TP53.round(2).tolist()
+    [8.0, 0.0]
     """
     counts = as_table(counts, "counts")
     sizes = counts.sum(axis=1)
@@ -46,12 +85,54 @@ def log_cpm(counts: pd.DataFrame, *, min_count: float = MIN_COUNT, min_share: fl
 
 
 def log_values(values: pd.DataFrame, *, min_value: float = MIN_VALUE, min_share: float = MIN_SHARE) -> pd.DataFrame:
-    """Return log2(value + 1) of the features that reach `min_value` in `min_share` of the samples."""
+    """Take log2(value + 1) of measurements such as TPM, and leave out features that are barely expressed.
+
+    Parameters
+    ----------
+    values
+        Measurements on a linear scale, as samples x features.
+    min_value, min_share
+        A feature is kept if it reaches `min_value` in the share `min_share` of the samples.
+
+    Returns
+    -------
+    DataFrame
+        The logarithms, as samples x the features that were kept.
+
+    Examples
+    --------
+    >>> import pandas as pd
+    >>> from ssnkit import io
+    >>> io.log_values(pd.DataFrame({"TP53": [0.0, 7.0, 31.0]})).TP53.round(2).tolist()
+    [0.0, 3.0, 5.0]
+    """
     return np.log2(_expressed(as_table(values, "values"), min_value, min_share) + 1)
 
 
 def collapse(table: pd.DataFrame, rule: str) -> pd.DataFrame:
-    """Merge columns of the same name into their "mean" or "sum", or keep the one with the "highest" mean."""
+    """Merge columns of the same name, such as several probes of one gene.
+
+    Parameters
+    ----------
+    table
+        Samples x features.
+    rule
+        "mean" or "sum" merges the columns, and "highest" keeps the one with the highest mean. The mean skips missing
+        values; a sum with one of them is missing.
+
+    Returns
+    -------
+    DataFrame
+        Samples x features, with each name once.
+
+    Examples
+    --------
+    >>> import pandas as pd
+    >>> from ssnkit import io
+    >>> probes = pd.DataFrame([[2.0, 4.0, 9.0]], columns=["TP53", "TP53", "MYC"])
+    >>> io.collapse(probes, "mean").iloc[0].to_dict()
+    {'TP53': 3.0, 'MYC': 9.0}
+    """
     require_choice(rule, ("mean", "sum", "highest"), "The rule")
     if rule == "highest":
         means = table.mean().fillna(-np.inf).reset_index(drop=True)
@@ -61,7 +142,27 @@ def collapse(table: pd.DataFrame, rule: str) -> pd.DataFrame:
 
 
 def impute(table: pd.DataFrame, *, max_share: float = 0.2) -> pd.DataFrame:
-    """Fill gaps with the feature's median. Features that lack more than `max_share` of their values are left out."""
+    """Fill each missing or infinite value with the median of its feature.
+
+    Parameters
+    ----------
+    table
+        Samples x features.
+    max_share
+        Features that lack more than this share of their values are left out.
+
+    Returns
+    -------
+    DataFrame
+        Samples x the features that were kept, with no gaps.
+
+    Examples
+    --------
+    >>> import pandas as pd
+    >>> from ssnkit import io
+    >>> io.impute(pd.DataFrame({"TP53": [1.0, 2.0, None, 4.0, 9.0]})).TP53.tolist()
+    [1.0, 2.0, 3.0, 4.0, 9.0]
+    """
     values = table.to_numpy(dtype=float, copy=True)
     gaps = ~np.isfinite(values)
     sparse = (gaps.mean(axis=0) <= max_share) & ~gaps.all(axis=0)

@@ -14,10 +14,26 @@ FORMULA = re.compile(r"[=+\-@\t\r]")
 
 
 def write_table(table: pd.DataFrame | pd.Series, path: str | Path) -> None:
-    """Write .csv, .tsv (either may end in .gz) or .parquet. Equal tables give equal bytes.
+    """Save a table, whole or not at all. Equal tables give equal bytes.
 
-    An index that is named or holds text becomes the first columns. In CSV and TSV, text that a spreadsheet
-    would take for a formula gets a leading apostrophe; Parquet keeps it as it is.
+    In CSV and TSV, text that a spreadsheet would take for a formula gets a leading apostrophe; Parquet keeps it as it
+    is.
+
+    Parameters
+    ----------
+    table
+        The table. An index that is named or holds text becomes the first columns.
+    path
+        The file, whose name ends in .csv, .tsv (either may be followed by .gz) or .parquet.
+
+    Examples
+    --------
+    >>> from pathlib import Path
+    >>> import pandas as pd
+    >>> from ssnkit import io
+    >>> io.write_table(pd.DataFrame({"gene": ["TP53"], "degree": [12]}), "hubs.csv")
+    >>> Path("hubs.csv").read_text().split()
+    ['gene,degree', 'TP53,12']
     """
     name = Path(path).name.lower()
     if not name.endswith((".csv", ".tsv", ".csv.gz", ".tsv.gz", ".parquet")):
@@ -37,7 +53,26 @@ def write_table(table: pd.DataFrame | pd.Series, path: str | Path) -> None:
 
 
 def write_graphml(edges: pd.DataFrame, path: str | Path, nodes: pd.DataFrame | None = None) -> None:
-    """Write an edge table (gene_a, gene_b, ...) for Cytoscape. `nodes`, indexed by gene, adds their attributes."""
+    """Save a network as GraphML, which Cytoscape opens.
+
+    Parameters
+    ----------
+    edges
+        A table with gene_a and gene_b. Its other columns become attributes of the edges.
+    path
+        The file to write.
+    nodes
+        A table indexed by gene, whose columns become attributes of the genes. Genes with no edge are added too.
+
+    Examples
+    --------
+    >>> from pathlib import Path
+    >>> import pandas as pd
+    >>> from ssnkit import io
+    >>> io.write_graphml(pd.DataFrame({"gene_a": ["PTEN"], "gene_b": ["PTENP1"], "mscor": [0.3]}), "net.graphml")
+    >>> Path("net.graphml").read_text().count("<node ")
+    2
+    """
     graph = to_igraph(edges)
     if nodes is not None:
         graph.add_vertices(nodes.index.difference(graph.vs["name"], sort=False).tolist())

@@ -20,9 +20,35 @@ def heatmap(
     annotate: bool = False,
     ax: Axes | None = None,
 ) -> Axes:
-    """Draw a table as it stands: blue to red around `center` if one is given. `annotate` prints the values.
+    """Draw a table as colours, with its rows and columns in the order that they have.
 
-    `limits` fix the ends of the colour scale.
+    Parameters
+    ----------
+    frame
+        The numbers to draw. Rows and columns are named if there is room.
+    label
+        The title of the colour bar.
+    center
+        If given, colours run from blue to red around this value.
+    limits
+        The values at the two ends of the colour scale.
+    annotate
+        Print each value in its cell.
+    ax
+        The axes to draw on; by default, those of a new figure.
+
+    Returns
+    -------
+    Axes
+        The axes that were drawn on.
+
+    Examples
+    --------
+    >>> from ssnkit import datasets, plot
+    >>> cohort = datasets.simulate_rewiring(n_genes=20)
+    >>> ax = plot.heatmap(cohort.genes.iloc[:, :4].corr(), label="correlation", center=0, annotate=True)
+    >>> len(ax.texts)
+    16
     """
     ax = axes(ax)
     if frame.empty:
@@ -51,7 +77,34 @@ def heatmap(
 def clustered(
     table: pd.DataFrame, groups: pd.Series | None = None, *, label: str = "z-score", ax: Axes | None = None
 ) -> Axes:
-    """Draw samples x features, each feature standardised. Samples run across, in the order of Ward's clustering."""
+    """Draw a heat map in which like samples, and like features, stand together.
+
+    Each feature is standardised. Samples run across and features down, each in the order of Ward's clustering (more
+    than 5,000 keep their order).
+
+    Parameters
+    ----------
+    table
+        The values, as samples x features.
+    groups
+        Each sample's group, or a continuous value, to show as a strip above the map.
+    label
+        The title of the colour bar.
+    ax
+        The axes to draw on; by default, those of a new figure.
+
+    Returns
+    -------
+    Axes
+        The axes that were drawn on.
+
+    Examples
+    --------
+    >>> from ssnkit import datasets, plot
+    >>> cohort = datasets.simulate_rewiring(n_genes=20)
+    >>> plot.clustered(cohort.genes, cohort.samples.group).get_xlabel()
+    '53 samples'
+    """
     ax = axes(ax)
     if table.empty:
         return nothing(ax)

@@ -41,11 +41,48 @@ def network(
     seed: int = 0,
     ax: Axes | None = None,
 ) -> Axes:
-    """Draw the first `max_edges` edges: red or blue by the sign of the column `weight`, and wide by its size.
+    """Draw a network of genes, with edges red or blue by the sign of their weight, and wide by its size.
 
-    Genes are coloured by `node_values`, and white where those are within `threshold` of zero. `labels` maps
-    identifiers to symbols, and `marked` genes are squares. `mirnas` (gene, mirna) adds the miRNAs that most edges
-    share. `positive`, `negative`, `node_label` and `marked_label` are the legend's words.
+    Parameters
+    ----------
+    edges
+        A table with gene_a, gene_b and the weight, best first.
+    weight
+        The name of the column that holds the weights.
+    node_values
+        A value for each gene, such as a t statistic, by which it is coloured.
+    threshold
+        Genes whose value is within this distance of zero are white.
+    labels
+        The symbol to show for each identifier.
+    marked
+        The genes to draw as squares.
+    mirnas
+        Each gene's miRNAs (gene, mirna). Those that most edges share are added, as triangles.
+    max_edges
+        Only the first so many edges are drawn.
+    max_mirnas
+        The greatest number of miRNAs to add.
+    positive, negative, node_label, marked_label
+        The legend's words for red edges, blue edges, the genes' colours and the squares.
+    seed
+        Fixes the layout.
+    ax
+        The axes to draw on; by default, those of a new figure.
+
+    Returns
+    -------
+    Axes
+        The axes that were drawn on.
+
+    Examples
+    --------
+    >>> import pandas as pd
+    >>> from ssnkit import plot
+    >>> edges = pd.DataFrame({"gene_a": ["TP53", "TP53"], "gene_b": ["MDM2", "ATM"], "effect": [0.8, -0.4]})
+    >>> ax = plot.network(edges, weight="effect", positive="gained", negative="lost")
+    >>> [text.get_text() for text in ax.get_legend().get_texts()]
+    ['gained', 'lost']
     """
     require_columns(edges, [*ENDS, weight], "edges")
     ax = axes(ax)

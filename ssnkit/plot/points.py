@@ -17,13 +17,58 @@ from ssnkit.plot.name_tags import NameTags
 
 
 def samples(coordinates: pd.DataFrame, groups: pd.Series | None = None, *, ax: Axes | None = None) -> Axes:
-    """Draw samples on the first two columns of `coordinates`, coloured by group or by a continuous value."""
+    """Draw each sample as a point, coloured by its group or by a continuous value.
+
+    Parameters
+    ----------
+    coordinates
+        A row for each sample, such as its principal components. The first two columns are drawn.
+    groups
+        Each sample's group. Numbers with more than eight distinct values get a colour bar.
+    ax
+        The axes to draw on; by default, those of a new figure.
+
+    Returns
+    -------
+    Axes
+        The axes that were drawn on.
+
+    Examples
+    --------
+    >>> from ssnkit import datasets, plot
+    >>> cohort = datasets.simulate_rewiring(n_genes=20)
+    >>> plot.samples(cohort.genes[["GENE01", "GENE02"]], cohort.samples.group).get_xlabel()
+    'GENE01'
+    """
     y = coordinates.iloc[:, 1] if coordinates.shape[1] > 1 else pd.Series(0.0, coordinates.index)
     return _grouped(axes(ax), coordinates.iloc[:, 0], y, groups)
 
 
 def edge_scatter(x: pd.Series, y: pd.Series, groups: pd.Series | None = None, *, ax: Axes | None = None) -> Axes:
-    """Draw two genes against each other, with a least-squares line for each group."""
+    """Draw two genes against each other, with a least-squares line for each group.
+
+    Parameters
+    ----------
+    x, y
+        The two genes' expression, matched by sample. Their names label the axes.
+    groups
+        Each sample's group. Without it, or with a continuous value, there is one line for all samples.
+    ax
+        The axes to draw on; by default, those of a new figure.
+
+    Returns
+    -------
+    Axes
+        The axes that were drawn on.
+
+    Examples
+    --------
+    >>> from ssnkit import datasets, plot
+    >>> cohort = datasets.simulate_rewiring(n_genes=20)
+    >>> ax = plot.edge_scatter(cohort.genes.GENE01, cohort.genes.GENE02, cohort.samples.group)
+    >>> len(ax.lines)
+    2
+    """
     ax = _grouped(axes(ax), x, y, groups)
     if groups is None or canvas.needs_colour_bar(groups):
         parts: list[tuple[pd.Series, ColorType]] = [(x, "#333333")]
@@ -46,7 +91,34 @@ def scatter(
     highlight_label: str | None = None,
     ax: Axes | None = None,
 ) -> Axes:
-    """Draw y against x, matched by label. `highlight` is a boolean Series, or the labels of points to draw in red."""
+    """Draw one set of values against another, with chosen points in red.
+
+    Parameters
+    ----------
+    x, y
+        The values, matched by label. Their names label the axes.
+    diagonal
+        Add the line on which y equals x.
+    highlight
+        The points to draw in red: a boolean Series, or their labels.
+    highlight_label
+        The legend's word for them; by default, the name of the boolean Series.
+    ax
+        The axes to draw on; by default, those of a new figure.
+
+    Returns
+    -------
+    Axes
+        The axes that were drawn on.
+
+    Examples
+    --------
+    >>> from ssnkit import datasets, plot
+    >>> cohort = datasets.simulate_rewiring(n_genes=20)
+    >>> means, spreads = cohort.genes.mean().rename("mean"), cohort.genes.std().rename("SD")
+    >>> plot.scatter(means, spreads, highlight=["GENE01"], highlight_label="planted").get_ylabel()
+    'SD'
+    """
     ax = axes(ax)
     if not x.index.equals(y.index):
         x, y = x.align(y, join="inner")
@@ -74,7 +146,30 @@ def quantiles(
     ylabel: str,
     ax: Axes | None = None,
 ) -> Axes:
-    """Draw the quantiles of `b` against those of `a`. Equal distributions lie on the diagonal."""
+    """Compare two distributions by drawing the quantiles of `b` against those of `a`.
+
+    Equal distributions lie on the diagonal.
+
+    Parameters
+    ----------
+    a, b
+        The two sets of values. They may differ in length.
+    xlabel, ylabel
+        The titles of the axes of `a` and of `b`.
+    ax
+        The axes to draw on; by default, those of a new figure.
+
+    Returns
+    -------
+    Axes
+        The axes that were drawn on.
+
+    Examples
+    --------
+    >>> from ssnkit import plot
+    >>> plot.quantiles([1, 2, 3, 4], [2, 4, 6, 8, 10], xlabel="expected", ylabel="observed").get_ylabel()
+    'observed'
+    """
     count = min(len(a), len(b), 300)
     if count == 0:
         return nothing(axes(ax))
@@ -84,7 +179,29 @@ def quantiles(
 
 
 def degree_distribution(centralities: pd.DataFrame, *, ax: Axes | None = None) -> Axes:
-    """Draw how many genes have each degree; on logarithmic axes where degrees span enough for them."""
+    """Draw how many genes have each number of partners (degree).
+
+    The axes are logarithmic if some degree reaches 30.
+
+    Parameters
+    ----------
+    centralities
+        A row for each gene, with the column degree, as from `ssnkit.node_centralities`.
+    ax
+        The axes to draw on; by default, those of a new figure.
+
+    Returns
+    -------
+    Axes
+        The axes that were drawn on.
+
+    Examples
+    --------
+    >>> import pandas as pd
+    >>> from ssnkit import plot
+    >>> plot.degree_distribution(pd.DataFrame({"degree": [1, 1, 1, 2, 2, 40]})).get_xscale()
+    'log'
+    """
     require_columns(centralities, ["degree"], "centralities")
     ax = axes(ax)
     counts = centralities["degree"].value_counts().sort_index()
@@ -108,7 +225,34 @@ def centrality(
     labels: Mapping | pd.Series | None = None,
     ax: Axes | None = None,
 ) -> Axes:
-    """Draw a centrality against degree, and name the `top` genes."""
+    """Draw each gene's centrality against its degree, and name the most central genes.
+
+    Parameters
+    ----------
+    centralities
+        A row for each gene, with degree and the measure, as from `ssnkit.node_centralities`.
+    measure
+        The column to draw, such as "betweenness" or "pagerank".
+    top
+        How many genes to name.
+    labels
+        The symbol to show for each identifier.
+    ax
+        The axes to draw on; by default, those of a new figure.
+
+    Returns
+    -------
+    Axes
+        The axes that were drawn on.
+
+    Examples
+    --------
+    >>> import pandas as pd
+    >>> from ssnkit import plot
+    >>> table = pd.DataFrame({"degree": [2, 1, 1], "pagerank": [0.5, 0.25, 0.25]}, index=["TP53", "MDM2", "ATM"])
+    >>> [text.get_text() for text in plot.centrality(table, "pagerank", top=1).texts]
+    ['TP53']
+    """
     require_columns(centralities, ["degree", measure], "centralities")
     ax = axes(ax)
     if centralities.empty:

@@ -17,7 +17,34 @@ _MOST_VALUES = 20_000
 
 
 def by_group(values: pd.Series, groups: pd.Series, *, seed: int = 0, ax: Axes | None = None) -> Axes:
-    """Draw each sample's value over a box for its group. Against a continuous outcome, draw a scatter plot."""
+    """Draw each sample's value over a box for its group.
+
+    Against a continuous outcome, it draws a scatter plot instead.
+
+    Parameters
+    ----------
+    values
+        A value for each sample, such as an edge's weight.
+    groups
+        Each sample's group, matched by name. Numbers with more than eight distinct values count as continuous.
+    seed
+        Fixes how the points are scattered sideways.
+    ax
+        The axes to draw on; by default, those of a new figure.
+
+    Returns
+    -------
+    Axes
+        The axes that were drawn on.
+
+    Examples
+    --------
+    >>> from ssnkit import datasets, plot
+    >>> cohort = datasets.simulate_rewiring(n_genes=20)
+    >>> ax = plot.by_group(cohort.genes.GENE01, cohort.samples.group)
+    >>> [name.get_text() for name in ax.get_xticklabels()]
+    ['A', 'B']
+    """
     ax = axes(ax)
     values = values.dropna()
     groups = groups.reindex(values.index)
@@ -40,7 +67,33 @@ def by_group(values: pd.Series, groups: pd.Series, *, seed: int = 0, ax: Axes | 
 def against_null(
     null_values: ArrayLike, observed: float, *, xlabel: str, null_label: str = "shuffled", ax: Axes | None = None
 ) -> Axes:
-    """Draw a histogram of what chance gives, and a line at what was observed."""
+    """Draw a histogram of what chance gives, and a line at what was observed.
+
+    Parameters
+    ----------
+    null_values
+        The values that chance gave, such as the number of edges in each shuffle.
+    observed
+        The value in the real data.
+    xlabel
+        The title of the horizontal axis.
+    null_label
+        The legend's word for the histogram.
+    ax
+        The axes to draw on; by default, those of a new figure.
+
+    Returns
+    -------
+    Axes
+        The axes that were drawn on.
+
+    Examples
+    --------
+    >>> from ssnkit import plot
+    >>> ax = plot.against_null([0, 0, 1, 0, 2], 14, xlabel="edges")
+    >>> [text.get_text() for text in ax.get_legend().get_texts()]
+    ['shuffled', 'observed']
+    """
     ax = axes(ax)
     values = np.asarray(null_values, dtype=float)
     values = values[np.isfinite(values)]
@@ -55,7 +108,31 @@ def against_null(
 
 
 def distributions(long: pd.DataFrame, *, x: str, hue: str, ax: Axes | None = None) -> Axes:
-    """Draw the density of column `x` for each value of column `hue`."""
+    """Draw a smooth density of the values in each group.
+
+    Parameters
+    ----------
+    long
+        A table with a row for each value.
+    x
+        The column of values.
+    hue
+        The column of groups.
+    ax
+        The axes to draw on; by default, those of a new figure.
+
+    Returns
+    -------
+    Axes
+        The axes that were drawn on.
+
+    Examples
+    --------
+    >>> from ssnkit import datasets, plot
+    >>> cohort = datasets.simulate_rewiring(n_genes=20)
+    >>> len(plot.distributions(cohort.samples, x="OS_MONTHS", hue="group").lines)
+    2
+    """
     require_columns(long, [x, hue], "long")
     ax = axes(ax)
     if long.empty:
@@ -73,7 +150,29 @@ def distributions(long: pd.DataFrame, *, x: str, hue: str, ax: Axes | None = Non
 
 
 def null_grid(long: pd.DataFrame, *, ax: Axes | None = None) -> Axes:
-    """Draw the distribution of mscor for each n_mirnas (rows) and cor (columns), all on one horizontal scale."""
+    """Draw the null distribution of mscor for each number of miRNAs (rows) and each correlation (columns).
+
+    All cells have the same horizontal scale.
+
+    Parameters
+    ----------
+    long
+        A row for each draw, with n_mirnas, cor and mscor, as from `NullModel.to_frame`.
+    ax
+        The axes to draw on; by default, those of a new figure.
+
+    Returns
+    -------
+    Axes
+        The axes that were drawn on.
+
+    Examples
+    --------
+    >>> from ssnkit import plot, sponge
+    >>> ax = plot.null_grid(sponge.null_model(n_samples=5).to_frame(200))
+    >>> [name.get_text() for name in ax.get_yticklabels()]
+    ['1', '2']
+    """
     require_columns(long, ["n_mirnas", "cor", "mscor"], "long")
     ax = axes(ax)
     if long.empty:

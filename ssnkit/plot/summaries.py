@@ -14,7 +14,30 @@ from ssnkit.plot.canvas import BLUE, GREY, axes, name_axes, nothing
 
 
 def bars(values: pd.Series, *, xlabel: str, ax: Axes | None = None) -> Axes:
-    """Draw a horizontal bar for each label, the first on top."""
+    """Draw a horizontal bar for each label, the first on top.
+
+    Parameters
+    ----------
+    values
+        The length of each bar, by its label.
+    xlabel
+        The title of the horizontal axis.
+    ax
+        The axes to draw on; by default, those of a new figure.
+
+    Returns
+    -------
+    Axes
+        The axes that were drawn on.
+
+    Examples
+    --------
+    >>> import pandas as pd
+    >>> from ssnkit import plot
+    >>> ax = plot.bars(pd.Series({"miR-21": 12, "miR-19b": 7}), xlabel="edges")
+    >>> [name.get_text() for name in ax.get_yticklabels()]
+    ['miR-21', 'miR-19b']
+    """
     ax = axes(ax)
     if values.empty:
         return nothing(ax)
@@ -26,7 +49,33 @@ def bars(values: pd.Series, *, xlabel: str, ax: Axes | None = None) -> Axes:
 
 
 def intervals(table: pd.DataFrame, *, xlabel: str, reference: float | None = None, ax: Axes | None = None) -> Axes:
-    """Draw a forest plot from columns estimate, low and high. With a column hue, rows of one label stand together."""
+    """Draw estimates with their intervals, one below the other, as a forest plot.
+
+    Parameters
+    ----------
+    table
+        The columns estimate, low and high; the index names the rows. With a column hue, rows of one label stand
+        together, in a colour for each hue.
+    xlabel
+        The title of the horizontal axis.
+    reference
+        Where to draw a dashed line, such as at no effect.
+    ax
+        The axes to draw on; by default, those of a new figure.
+
+    Returns
+    -------
+    Axes
+        The axes that were drawn on.
+
+    Examples
+    --------
+    >>> import pandas as pd
+    >>> from ssnkit import plot
+    >>> table = pd.DataFrame({"estimate": [1.8], "low": [1.2], "high": [2.7]}, index=["H19"])
+    >>> plot.intervals(table, xlabel="hazard ratio", reference=1).get_xlabel()
+    'hazard ratio'
+    """
     require_columns(table, ["estimate", "low", "high"], "table")
     ax = axes(ax)
     if table.empty:
@@ -58,7 +107,34 @@ def lines(
     log: Literal["", "x", "y", "xy"] | bool = "",
     ax: Axes | None = None,
 ) -> Axes:
-    """Draw the mean of `y` along `x`, a line for each `hue`. `log` names the logarithmic axes; True means both."""
+    """Draw the mean of one column along another, with a line for each group.
+
+    Parameters
+    ----------
+    long
+        A table with a row for each value.
+    x, y
+        The column to run along, and the column whose mean is drawn.
+    hue
+        The column of groups; without it there is one line.
+    log
+        Which axes are logarithmic: "x", "y" or "xy". True means both.
+    ax
+        The axes to draw on; by default, those of a new figure.
+
+    Returns
+    -------
+    Axes
+        The axes that were drawn on.
+
+    Examples
+    --------
+    >>> import pandas as pd
+    >>> from ssnkit import plot
+    >>> trials = pd.DataFrame({"samples": [50, 50, 100, 100], "power": [0.25, 0.75, 0.5, 1.0]})
+    >>> plot.lines(trials, x="samples", y="power").lines[0].get_ydata().tolist()
+    [0.5, 0.75]
+    """
     require_columns(long, [x, y] if hue is None else [x, y, hue], "long")
     ax = axes(ax)
     if long.empty:
@@ -77,7 +153,34 @@ def lines(
 
 
 def kaplan_meier(time: pd.Series, event: pd.Series, groups: pd.Series, *, ax: Axes | None = None) -> Axes:
-    """Draw each group's survival curve, with a tick wherever a patient is censored."""
+    """Draw each group's survival curve, with a tick wherever a patient is censored.
+
+    The three Series are matched by name, and patients who lack any of them are left out.
+
+    Parameters
+    ----------
+    time
+        Each patient's time to the event, or to the last follow-up.
+    event
+        1 if the event happened, and 0 if the time is censored.
+    groups
+        Each patient's group.
+    ax
+        The axes to draw on; by default, those of a new figure.
+
+    Returns
+    -------
+    Axes
+        The axes that were drawn on.
+
+    Examples
+    --------
+    >>> from ssnkit import datasets, plot
+    >>> cohort = datasets.simulate_rewiring(n_genes=20)
+    >>> ax = plot.kaplan_meier(cohort.samples.OS_MONTHS, cohort.samples.OS_STATUS, cohort.samples.group)
+    >>> [text.get_text() for text in ax.get_legend().get_texts()]
+    ['A (n = 34)', 'B (n = 19)']
+    """
     from statsmodels.duration.survfunc import SurvfuncRight  # slow to import, and seldom needed
 
     ax = axes(ax)

@@ -19,10 +19,40 @@ def compare_classifiers(
     n_random: int = 5,
     seed: int = 0,
 ) -> pd.DataFrame:
-    """Train random forests, and return their accuracy on the test genes, with Wilson's 95% interval (low, high).
+    """Test whether module scores predict a label, such as a subtype, better than simpler features do.
 
-    The rows are the modules' scores; random modules of the same sizes (the mean of `n_random` draws); the central
-    genes' own expression; and the majority class. Nothing is fitted to the test samples.
+    Random forests are trained on one cohort and judged on another. Nothing is fitted to the test samples.
+
+    Parameters
+    ----------
+    training, training_labels
+        The samples x genes to learn from, and each of these samples' class.
+    test, test_labels
+        The samples x genes to predict, and their true classes.
+    modules
+        The genes of each module, by central gene, as from `modules`. Both cohorts must have all of them.
+    n_random
+        How many times random modules are drawn.
+    seed
+        Fixes the forests and the random modules.
+
+    Returns
+    -------
+    DataFrame
+        The rows are the modules' scores; random modules of the same sizes (the mean of `n_random` draws); the central
+        genes' own expression; and the majority class. `accuracy` is the share of test samples that were predicted
+        rightly, `low` and `high` are Wilson's 95% interval for it, and `balanced` is the mean of the classes' own
+        accuracies.
+
+    Examples
+    --------
+    >>> from ssnkit import datasets, sponge
+    >>> cohort = datasets.simulate_rewiring(sizes=(20, 20), n_genes=20, shift=2)
+    >>> genes, labels = cohort.genes, cohort.samples.group
+    >>> modules = {"GENE01": ["GENE02", "GENE03", "GENE04"]}
+    >>> found = sponge.compare_classifiers(genes[::2], labels, genes[1::2], labels, modules, n_random=1)
+    >>> list(found.index)
+    ['Modules', 'Random modules', 'Central genes', 'Majority class']
     """
     from sklearn.ensemble import RandomForestClassifier
     from statsmodels.stats.proportion import proportion_confint

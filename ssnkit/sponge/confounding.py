@@ -11,9 +11,33 @@ from ssnkit.fdr import benjamini_hochberg
 
 
 def component_associations(mirnas: Table, samples: pd.DataFrame, *, n_components: int = 5) -> pd.DataFrame:
-    """Return how much of each principal component of the miRNAs each column of the sample table explains.
+    """Find out which columns of the sample table, such as a batch, go with the miRNAs' main patterns.
 
-    Columns: column, component, variance_share, r2 (adjusted), p_value, p_adj. Identifiers and constants are skipped.
+    Whatever moves both genes and miRNAs produces mscor, so such a column may be worth using as a covariate.
+
+    Parameters
+    ----------
+    mirnas
+        miRNA expression as samples x miRNAs.
+    samples
+        The sample table. Identifiers, constants and columns with fewer than ten values are skipped.
+    n_components
+        How many principal components of the miRNAs to look at.
+
+    Returns
+    -------
+    DataFrame
+        A row for each `column` and `component` (numbered from 1). `variance_share` is the component's share of the
+        miRNAs' variance, and `r2` how much of the component the column explains (adjusted R²). `p_value` is that of the
+        F-test, and `p_adj` is adjusted over all rows.
+
+    Examples
+    --------
+    >>> from ssnkit import datasets, sponge
+    >>> cohort = datasets.simulated_subtypes()
+    >>> found = sponge.component_associations(cohort.mirnas, cohort.samples, n_components=2)
+    >>> found.column.tolist(), bool(found.p_adj.min() < 0.001)
+    (['subtype', 'subtype'], True)
     """
     table = as_table(mirnas, "miRNAs")
     components, sizes, _ = np.linalg.svd(table.to_numpy() - table.to_numpy().mean(axis=0), full_matrices=False)

@@ -7,10 +7,38 @@ from ssnkit.errors import InputError
 
 
 def null_covariances(*, n_mirnas: int, cor: float, n_matrices: int = 100, seed: int = 0) -> np.ndarray:
-    """Return matrices of shape (n_matrices, m + 2, m + 2), genes first, whose cor and pcor both equal `cor`.
+    """Draw covariance matrices of two genes and m miRNAs in which mscor is exactly zero.
 
-    In whitened miRNAs, the genes' loadings are vectors g_a and g_b. R²_a = |g_a|² ~ Beta(m/2, 2) and their cosine
-    θ ~ Uniform(|k|, 1) are drawn; then |g_b| = |k|·|g_a|·(|θ| − √((θ² − k²)(1 − R²_a))) / (k²(1 − R²_a) + θ²R²_a).
+    The genes' correlation and their partial correlation both equal k = `cor`. In whitened miRNAs, the genes' loadings
+    are vectors g_a and g_b. R²_a = |g_a|² ~ Beta(m/2, 2) and their cosine θ ~ Uniform(|k|, 1) are drawn; then
+
+    |g_b| = |k|·|g_a|·(|θ| − √((θ² − k²)(1 − R²_a))) / (k²(1 − R²_a) + θ²R²_a).
+
+    With a single miRNA, θ is 1, R²_a ~ Beta(1/2, 1), and the root takes either sign.
+
+    Parameters
+    ----------
+    n_mirnas
+        The number of miRNAs, m.
+    cor
+        The correlation of the two genes, between −1 and 1.
+    n_matrices
+        How many matrices to draw.
+    seed
+        Fixes the draws.
+
+    Returns
+    -------
+    ndarray
+        The matrices, of shape (n_matrices, m + 2, m + 2). The two genes come first.
+
+    Examples
+    --------
+    >>> from ssnkit import sponge
+    >>> matrices = sponge.null_covariances(n_mirnas=3, cor=0.5, n_matrices=10)
+    >>> first = matrices[0]
+    >>> matrices.shape, round(float(first[0, 1] / (first[0, 0] * first[1, 1]) ** 0.5), 6)
+    ((10, 5, 5), 0.5)
     """
     if n_mirnas < 1 or n_matrices < 1 or not -1 < cor < 1:
         raise InputError("n_mirnas and n_matrices must be at least 1, and cor between -1 and 1.")

@@ -19,10 +19,35 @@ def modules(
     sizes: tuple[int, int] = (10, 200),
     among: Collection[Hashable] | None = None,
 ) -> dict[Hashable, list]:
-    """Return {central gene: its neighbours} for the genes of highest summed mscor, most central first.
+    """Group a ceRNA network into modules, each made of the neighbours of one central gene.
 
-    No module holds a central gene, and only those within `sizes` are kept.
-    `among` limits the central genes, say to lncRNAs.
+    The central genes are those of highest summed mscor. No module holds a central gene.
+
+    Parameters
+    ----------
+    edges
+        The network's edges: gene_a, gene_b and mscor.
+    n_central
+        How many central genes to take.
+    min_mscor
+        Only edges with a higher mscor count.
+    sizes
+        The least and the greatest number of genes in a module. Other modules are left out.
+    among
+        The genes that may be central, say lncRNAs; by default, all.
+
+    Returns
+    -------
+    dict
+        Each central gene's list of neighbours, the most central gene first.
+
+    Examples
+    --------
+    >>> import pandas as pd
+    >>> from ssnkit import sponge
+    >>> edges = pd.DataFrame({"gene_a": ["H19", "H19"], "gene_b": ["PTEN", "IGF2"], "mscor": [0.3, 0.2]})
+    >>> sponge.modules(edges, n_central=1, sizes=(2, 10))
+    {'H19': ['IGF2', 'PTEN']}
     """
     require_columns(edges, ["gene_a", "gene_b", "mscor"], "edges")
     edges = edges[edges.mscor > min_mscor]
@@ -36,10 +61,34 @@ def modules(
 
 
 def module_scores(genes: Table, modules: Modules, *, training: Table | None = None, n_bins: int = 25) -> pd.DataFrame:
-    """Return samples x modules: the mean centred expression of a module, less that expected of random genes.
+    """Score how highly each sample expresses each module. No miRNA data are needed.
 
-    Random genes are matched by bins of mean expression, and their expectation is exact. Centres and bins come from
-    `training` (by default `genes`), so a new sample's score does not depend on the other new samples.
+    A score is the mean centred expression of a module, less that expected of random genes. Random genes are matched by
+    bins of mean expression, and their expectation is exact.
+
+    Parameters
+    ----------
+    genes
+        Gene expression as samples x genes, on a log scale.
+    modules
+        The genes of each module, by its name, as from `modules`.
+    training
+        The samples x genes from which centres and bins come; by default, `genes`. With it, a new sample's score does
+        not depend on the other new samples.
+    n_bins
+        The greatest number of bins. There are fewer if they would hold under 20 genes each.
+
+    Returns
+    -------
+    DataFrame
+        The scores, as samples x modules.
+
+    Examples
+    --------
+    >>> from ssnkit import datasets, sponge
+    >>> genes = datasets.simulate_rewiring(n_genes=40).genes
+    >>> sponge.module_scores(genes, {"GENE01": ["GENE02", "GENE03", "GENE04"]}).shape
+    (53, 1)
     """
     table = as_table(genes)
     known = table if training is None else as_table(training, "training genes")
@@ -66,6 +115,28 @@ def lost_centres(training: pd.DataFrame, new: pd.DataFrame) -> bool:
 
 
 def random_modules(modules: Modules, genes: Collection[Hashable], *, seed: int = 0) -> dict[Hashable, list]:
-    """Return modules of the same sizes, drawn from `genes`."""
+    """Draw modules of the same sizes from random genes, to compare the real ones with.
+
+    Parameters
+    ----------
+    modules
+        The genes of each module, by its name.
+    genes
+        The names of the genes to draw from.
+    seed
+        Fixes the draws.
+
+    Returns
+    -------
+    dict
+        A list of random genes under each module's name. No gene is twice in one module.
+
+    Examples
+    --------
+    >>> from ssnkit import sponge
+    >>> drawn = sponge.random_modules({"H19": ["IGF2", "PTEN"]}, ["EGFR", "IGF2", "MYC", "PTEN", "TP53"])
+    >>> list(drawn), len(drawn["H19"])
+    (['H19'], 2)
+    """
     rng, pool = np.random.default_rng(seed), list(genes)
     return {name: [pool[i] for i in rng.choice(len(pool), len(own), replace=False)] for name, own in modules.items()}

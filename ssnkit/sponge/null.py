@@ -30,10 +30,36 @@ def null_model(
     seed: int = 0,
     executor: Workers = None,
 ) -> "NullModel":
-    """Return the null model for cohorts of `n_samples`. A cell is drawn when it is first needed.
+    """Set up the distribution of mscor that chance gives in a cohort of this size (step C of SPONGE).
 
-    `covariances` maps (n_mirnas, cor) to matrices, as `datasets.sponge_covariances()` does; by default each cell
-    has 1,000 from `null_covariances`.
+    The model has a cell for each correlation from 0.2 to 0.9 and each number of miRNAs from 1 to 8. A cell is drawn
+    when it is first needed.
+
+    Parameters
+    ----------
+    n_samples
+        The number of samples in the cohort, less one for each coefficient of a covariate.
+    n_draws
+        The number of draws in each cell. The smallest possible p-value is 1/(1 + `n_draws`).
+    covariances
+        The matrices to draw from, by (n_mirnas, cor), as `datasets.sponge_covariances()` gives them. By default each
+        cell has 1,000 from `null_covariances`.
+    seed
+        Fixes the matrices and the draws.
+    executor
+        Where the draws are made: a `concurrent.futures` executor or a Dask client; by default, a thread on each CPU.
+
+    Returns
+    -------
+    NullModel
+        The model, for `p_values`.
+
+    Examples
+    --------
+    >>> from ssnkit import sponge
+    >>> null = sponge.null_model(n_samples=100, n_draws=1000)
+    >>> null[2, 0.5].shape  # the draws for two shared miRNAs and a correlation of 0.5
+    (1000,)
     """
     if n_draws < 1 or n_samples < 4:
         raise InputError(f"A null model needs at least 1 draw and 4 samples, not {n_draws} and {n_samples}.")
@@ -48,7 +74,23 @@ def cell_of(n_mirnas: np.ndarray, cor: np.ndarray) -> np.ndarray:
 
 @dataclass(eq=False, repr=False)
 class NullModel:
-    """Doc."""
+    """The values of mscor that chance gives, by number of miRNAs and correlation. `null_model` makes it.
+
+    `null[n_mirnas, cor]` gives the sorted draws of the nearest cell.
+
+    Attributes
+    ----------
+    n_samples
+        The size of the cohorts that it is for.
+    n_draws
+        The number of draws in each cell.
+    covariances
+        The matrices that were given, by (n_mirnas, cor); None if they come from `null_covariances`.
+    seed
+        The seed of the matrices and the draws.
+    executor
+        Where the draws are made.
+    """
 
     n_samples: int
     n_draws: int
@@ -69,7 +111,26 @@ class NullModel:
         return self._sorted(int(cell_of(*map(np.asarray, cell))))
 
     def to_frame(self, n_draws: int = 2000) -> pd.DataFrame:
-        """Return fresh draws of every cell, for plotting: n_mirnas, cor, mscor."""
+        """Make fresh draws of every cell, as a table for plotting.
+
+        Parameters
+        ----------
+        n_draws
+            The number of draws from each cell.
+
+        Returns
+        -------
+        DataFrame
+            A row for each draw: its cell's `n_mirnas` and `cor`, and the `mscor` that was drawn. Cells with more miRNAs
+            than n_samples − 3 are left out.
+
+        Examples
+        --------
+        >>> from ssnkit import sponge
+        >>> draws = sponge.null_model(n_samples=5).to_frame(100)
+        >>> draws.shape, sorted(set(draws.n_mirnas.tolist()))
+        ((1600, 3), [1, 2])
+        """
         tables = [
             pd.DataFrame({"n_mirnas": m, "cor": cor, "mscor": self._draw(cell, n_draws)})
             for cell, (m, cor) in enumerate(CELLS)

@@ -34,11 +34,50 @@ def interactions(
     executor: Workers = None,
     progress: bool = False,
 ) -> pd.DataFrame:
-    """Return the gene pairs with cor ≥ `min_cor` that share regulators: mscor = cor − pcor(a, b | shared miRNAs).
+    """Measure how much of two genes' correlation their shared miRNAs explain (step B of SPONGE).
 
-    Columns: gene_a, gene_b, n_mirnas (independent ones), cor, pcor, mscor, its standard error `se`, and `p_shared`,
-    the p-value for some shared miRNA being associated with both genes. `each_mirna` gives a row for each shared miRNA.
-    `among` limits the pairs to those of chosen genes, and `pairs` to a list.
+    For each pair of genes with cor ≥ `min_cor` that share regulators, mscor = cor − pcor(a, b | shared miRNAs).
+
+    Parameters
+    ----------
+    genes
+        Gene expression as samples x genes, on a log scale.
+    mirnas
+        miRNA expression as samples x miRNAs. Samples are matched to those of `genes` by name.
+    regulators
+        Each gene's miRNAs (gene, mirna), as from `select_mirnas`.
+    min_cor
+        Pairs that correlate less than this are left out.
+    each_mirna
+        Give a row for each shared miRNA, and not one for all of them together.
+    among
+        Only pairs of these genes.
+    pairs
+        Only these pairs: a list of them, or a table with gene_a and gene_b.
+    covariates
+        Values for each sample, such as batch or tumour purity, that are regressed out of both tables first.
+    executor, progress
+        Where the work runs (a `concurrent.futures` executor or a Dask client; by default, a thread on each CPU), and
+        whether to show a progress bar.
+
+    Returns
+    -------
+    DataFrame
+        A row for each pair, `gene_a` and `gene_b` (and each `mirna`, with `each_mirna`). `n_mirnas` counts the
+        independent shared miRNAs. `cor` is the genes' correlation, `pcor` their partial correlation given those miRNAs,
+        `mscor` the difference, and `se` its standard error. `p_shared` is the p-value for some shared miRNA being
+        associated with both genes.
+
+    Examples
+    --------
+    >>> from ssnkit import datasets, sponge
+    >>> cohort = datasets.simulate_regulation(n_genes=40, n_mirnas=12, n_candidates=4).cohort(100)
+    >>> regulators = sponge.select_mirnas(cohort.genes, cohort.mirnas, cohort.targets)
+    >>> pairs = sponge.interactions(cohort.genes, cohort.mirnas, regulators)
+    >>> list(pairs.columns)
+    ['gene_a', 'gene_b', 'n_mirnas', 'cor', 'pcor', 'mscor', 'se', 'p_shared']
+    >>> round(float(pairs.mscor.max()), 1)
+    0.5
     """
     data = paired(genes, mirnas, covariates)
     scan = Scan(data, regulators, min_cor=min_cor, each_mirna=each_mirna, among=among, pairs=pairs)

@@ -27,10 +27,38 @@ def sample_networks(
     *,
     covariates: pd.DataFrame | pd.Series | None = None,
 ) -> SampleNetworks:
-    """Return each sample's mscor for the given gene pairs: N·mscor(all) − (N − 1)·mscor(all but q).
+    """Estimate each sample's own ceRNA network, by applying LIONESS to the mscor of the given pairs.
 
-    Leaving out q takes ε_qa·ε_qb/(1 − leverage_q) from the genes' residual cross-products, so nothing is refitted.
-    `covariates` are regressed out once, from the whole cohort.
+    Among N samples, the weight of sample q is N·mscor(all) − (N − 1)·mscor(all but q). Leaving out q takes ε_qa·ε_qb/(1
+    − leverage_q) from the genes' residual cross-products, so nothing is refitted.
+
+    Parameters
+    ----------
+    genes
+        Gene expression as samples x genes, on a log scale.
+    mirnas
+        miRNA expression as samples x miRNAs. Samples are matched to those of `genes` by name.
+    regulators
+        Each gene's miRNAs (gene, mirna), as from `select_mirnas`. They are the same for all samples.
+    pairs
+        The edges: a list of gene pairs, or a table with gene_a and gene_b. Pairs that share no regulator, or that have
+        no partial correlation without some sample, are left out.
+    covariates
+        Values for each sample, such as batch, that are regressed out once, from the whole cohort.
+
+    Returns
+    -------
+    SampleNetworks
+        One network for each sample. `.edges()` gives the weights as samples x pairs.
+
+    Examples
+    --------
+    >>> from ssnkit import datasets, sponge
+    >>> cohort = datasets.simulate_regulation(n_genes=40, n_mirnas=12, n_candidates=4).cohort(100)
+    >>> network = sponge.network(cohort.genes, cohort.mirnas, cohort.targets, n_draws=10_000)
+    >>> nets = sponge.sample_networks(cohort.genes, cohort.mirnas, network.regulators, network.best(3))
+    >>> nets.edges().shape
+    (100, 3)
     """
     data = paired(genes, mirnas, covariates)
     scan, table = scan_chosen(data, regulators, pairs)

@@ -48,12 +48,58 @@ def network(
     executor: Workers = None,
     progress: bool = False,
 ) -> "Network":
-    """Return the ceRNA network of the pairs with p_adj < `fdr`. No list of all pairs is held.
+    """Find the pairs of genes that compete for the same miRNAs: all of SPONGE in one call.
 
-    `selection` holds options of `select_mirnas`; the others are those of `interactions`, `null_model` and `p_values`.
-    With `out`, the edges stream to that Parquet file, and `.edges` reads it when asked.
-    Copies of a sample are refused. Gross outliers are left out and listed in `.outliers`, unless `keep_outliers`;
-    the published rule, `method="sponge"`, takes every sample.
+    It selects each gene's miRNAs, measures mscor for the pairs that share some, tests them, and keeps those with p_adj
+    < `fdr`. No list of all pairs is held. Copies of a sample are refused. Gross outliers are left out and listed in
+    `.outliers`, unless `keep_outliers`; the published rule, `method="sponge"`, takes every sample.
+
+    Parameters
+    ----------
+    genes
+        Gene expression as samples x genes, on a log scale.
+    mirnas
+        miRNA expression as samples x miRNAs. Samples are matched to those of `genes` by name.
+    targets
+        The candidates: a prior (gene, mirna, score), a list of priors to be summed, or None for all miRNAs.
+    fdr
+        The false discovery rate of the edges.
+    n_draws
+        The number of draws in each cell of the `null_model`.
+    method
+        The rule of `p_values`: "calibrated", or "sponge" for the published one.
+    selection
+        Options of `select_mirnas`, such as `{"threshold": -0.1}`.
+    min_cor, each_mirna, among, pairs
+        Which pairs are tested, as in `interactions`.
+    covariances
+        The matrices of the `null_model`, if not its own.
+    covariates
+        Values for each sample, such as batch or tumour purity, that are regressed out of both tables first.
+    keep_outliers
+        Keep samples that are gross outliers.
+    out
+        A Parquet file to which the edges stream. `.edges` then reads it when asked.
+    seed
+        Fixes the folds and the null model.
+    executor, progress
+        Where the work runs (a `concurrent.futures` executor or a Dask client; by default, a thread on each CPU), and
+        whether to show a progress bar.
+
+    Returns
+    -------
+    Network
+        Its `.edges` are the significant pairs, best first, and its `.regulators` each gene's miRNAs.
+
+    Examples
+    --------
+    >>> from ssnkit import datasets, sponge
+    >>> cohort = datasets.simulate_regulation(n_genes=40, n_mirnas=12, n_candidates=4).cohort(100)
+    >>> network = sponge.network(cohort.genes, cohort.mirnas, cohort.targets, n_draws=10_000)
+    >>> list(network.edges.columns)
+    ['gene_a', 'gene_b', 'n_mirnas', 'cor', 'pcor', 'mscor', 'se', 'p_shared', 'p_value', 'p_adj', 'mirnas']
+    >>> 0 < network.n_edges < network.n_tested
+    True
     """
     require_choice(method, RULES, "method")
     known = [option.name for option in fields(Selection)]
@@ -74,7 +120,28 @@ def network(
 
 @dataclass(frozen=True, repr=False)
 class Network:
-    """A ceRNA network, with what is needed to run its pipeline again."""
+    """A ceRNA network, with what is needed to run its pipeline again. `network` makes it.
+
+    Attributes
+    ----------
+    edges
+        The significant pairs, best first, with the columns of `p_values` and `mirnas`, the shared miRNAs' names. With
+        `each_mirna`, a row has its one `mirna` instead.
+    regulators
+        Each gene's miRNAs, as from `select_mirnas`.
+    n_tested, n_edges
+        How many pairs were tested, and how many of them are edges.
+    null
+        The null model that they were tested against.
+    outliers
+        The samples that were left out as gross outliers.
+    data
+        The tables as analysed, `.genes` and `.mirnas`, with any covariates regressed out.
+    pipeline
+        The prior and the options, for `shuffle_control` and `stability`.
+    stored
+        The edges in no particular order, or the path of the Parquet file that holds them.
+    """
 
     regulators: pd.DataFrame
     n_tested: int
@@ -95,7 +162,26 @@ class Network:
         return self.best(self.n_edges)
 
     def best(self, top: int) -> pd.DataFrame:
-        """Return the best edges, without holding the others."""
+        """Return the best edges, without holding the others in memory if they are in a file.
+
+        Parameters
+        ----------
+        top
+            How many edges to return, at most.
+
+        Returns
+        -------
+        DataFrame
+            The first rows of `.edges`: by lowest `p_adj`, then lowest `p_value`, then highest `mscor`.
+
+        Examples
+        --------
+        >>> from ssnkit import datasets, sponge
+        >>> cohort = datasets.simulate_regulation(n_genes=40, n_mirnas=12, n_candidates=4).cohort(100)
+        >>> network = sponge.network(cohort.genes, cohort.mirnas, cohort.targets, n_draws=10_000)
+        >>> network.best(3).shape
+        (3, 11)
+        """
         if isinstance(self.stored, Path):
             from pyarrow.parquet import ParquetFile
 

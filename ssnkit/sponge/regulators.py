@@ -130,17 +130,59 @@ def select_mirnas(
     executor: Workers = None,
     progress: bool = False,
 ) -> pd.DataFrame:
-    """Return each gene's regulators: gene, mirna, coefficient, p_association.
+    """Find the miRNAs that regulate each gene, among those predicted to bind it (step A of SPONGE).
 
-    `targets` is a prior (gene, mirna, score), a list of priors to be summed, or None for all miRNAs.
-    Each gene is regressed on its candidates by elastic net, at the α and λ of least cross-validated error.
-    `folds` is a count, or a label for each sample. Genes and miRNAs of variance below `min_variance` are left out.
+    Each gene is regressed on its candidate miRNAs by elastic net, at the α and λ of least cross-validated error. Like
+    SPONGE, this step takes every sample; it names any gross outliers, which `network` leaves out.
 
-    Coefficients beyond `threshold` are kept, in the `direction` "negative", "positive" or "both" (by default, that of
-    the threshold's sign); `threshold=None` keeps all that are not zero. With `method="f_test"`, the nested F-test at
-    `f_test_fdr` takes the place of the threshold's size. `method="prior"` keeps all candidates, with no regression.
-    `p_association` tests the pair's rank correlation, allowing for the selection.
-    Like SPONGE, this step takes every sample; it names any gross outliers, which `network` leaves out.
+    Parameters
+    ----------
+    genes
+        Gene expression as samples x genes, on a log scale.
+    mirnas
+        miRNA expression as samples x miRNAs. Samples are matched to those of `genes` by name.
+    targets
+        The candidates: a prior (gene, mirna, score), a list of priors to be summed, or None for all miRNAs.
+    method
+        "elastic_net" keeps the coefficients beyond `threshold`. With "f_test", a nested F-test at `f_test_fdr` takes
+        the place of the threshold's size. "prior" keeps all candidates, with no regression.
+    threshold
+        The size that a coefficient must exceed. None keeps all that are not zero.
+    direction
+        Which coefficients count: "negative", "positive" or "both". By default it is that of the threshold's sign, and
+        both if there is no threshold.
+    alphas
+        The mixtures α to try, from 0 (ridge) to 1 (lasso).
+    folds
+        The number of folds for cross-validation, or a fold's label for each sample.
+    f_test_fdr
+        The false discovery rate of the F-test, among the miRNAs of one gene.
+    min_variance
+        Genes and miRNAs of lower variance are left out.
+    covariates
+        Values for each sample, such as batch or tumour purity, that are regressed out of both tables first.
+    seed
+        Fixes how the samples are dealt into folds.
+    executor, progress
+        Where the work runs (a `concurrent.futures` executor or a Dask client; by default, a thread on each CPU), and
+        whether to show a progress bar.
+
+    Returns
+    -------
+    DataFrame
+        A row for each `gene` and `mirna` that regulates it. `coefficient` is the gene's change per unit of the miRNA
+        (absent with "prior"). `p_association` tests the pair's rank correlation, allowing for the selection. "f_test"
+        adds `p_adj`, that test's adjusted p-value.
+
+    Examples
+    --------
+    >>> from ssnkit import datasets, sponge
+    >>> cohort = datasets.simulate_regulation(n_genes=40, n_mirnas=12, n_candidates=4).cohort(100)
+    >>> regulators = sponge.select_mirnas(cohort.genes, cohort.mirnas, cohort.targets)
+    >>> list(regulators.columns)
+    ['gene', 'mirna', 'coefficient', 'p_association']
+    >>> bool((regulators.coefficient < -0.05).all())
+    True
     """
     options = Selection(
         method=method,

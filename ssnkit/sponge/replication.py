@@ -26,9 +26,40 @@ def replicate(
 ) -> pd.DataFrame:
     """Test a network's edges in a second cohort, with their miRNAs fixed, by the delta method.
 
-    Returns the second cohort's n_mirnas, cor, pcor, mscor, se, its interval (low, high), the one-sided p_value and
-    p_adj, under the index of `edges`. The test is not valid in the cohort that chose the miRNAs.
-    Gross outliers are left out, unless `keep_outliers`.
+    The test is not valid in the cohort that chose the miRNAs. Edges of which the second cohort lacks a gene or a miRNA
+    are left out.
+
+    Parameters
+    ----------
+    edges
+        The edges to test: gene_a and gene_b, and mirna if each has a row of its own.
+    regulators
+        Each gene's miRNAs (gene, mirna), as chosen in the first cohort.
+    genes, mirnas
+        The second cohort's expression, as samples x genes and samples x miRNAs.
+    covariates
+        Values for each sample, such as batch or tumour purity, that are regressed out of both tables first.
+    level
+        The confidence level of the intervals.
+    keep_outliers
+        Keep gross outliers, which are otherwise left out.
+
+    Returns
+    -------
+    DataFrame
+        Under the index of `edges`: `gene_a`, `gene_b`, and the second cohort's `n_mirnas`, `cor`, `pcor`, `mscor` and
+        `se`, as in `interactions`; the interval of mscor (`low`, `high`); the one-sided `p_value`; and `p_adj`,
+        adjusted over these edges.
+
+    Examples
+    --------
+    >>> from ssnkit import datasets, sponge
+    >>> model = datasets.simulate_regulation(n_genes=40, n_mirnas=12, n_candidates=4)
+    >>> first, second = model.cohort(100), model.cohort(100, seed=1)
+    >>> network = sponge.network(first.genes, first.mirnas, first.targets, n_draws=10_000)
+    >>> again = sponge.replicate(network.best(3), network.regulators, second.genes, second.mirnas)
+    >>> (again.p_adj < 0.05).tolist()
+    [True, True, True]
     """
     data = paired(genes, mirnas, covariates, keep_outliers=keep_outliers)
     each_mirna = "mirna" in edges
@@ -46,6 +77,29 @@ def replicate(
 
 
 def confidence_intervals(pairs: pd.DataFrame, *, level: float = LEVEL) -> pd.DataFrame:
-    """Add `low` and `high` for mscor. They hold for a pair fixed in advance; a selected edge's mscor is too high."""
+    """Add a confidence interval for each pair's mscor.
+
+    The interval holds for a pair that was fixed in advance. The mscor of an edge that was selected is too high.
+
+    Parameters
+    ----------
+    pairs
+        A table with mscor and its standard error, se, as from `interactions`.
+    level
+        The confidence level.
+
+    Returns
+    -------
+    DataFrame
+        `pairs` with the ends of the interval, `low` and `high`.
+
+    Examples
+    --------
+    >>> import pandas as pd
+    >>> from ssnkit import sponge
+    >>> found = sponge.confidence_intervals(pd.DataFrame({"mscor": [0.3], "se": [0.05]}))
+    >>> found[["low", "high"]].round(3).to_numpy().tolist()
+    [[0.202, 0.398]]
+    """
     half = special.ndtri(0.5 + require_share(level, "level") / 2) * pairs.se
     return pairs.assign(low=pairs.mscor - half, high=pairs.mscor + half)

@@ -21,7 +21,30 @@ WORK_BUDGET = 4e11
 
 
 def affordable_reruns(network: Network, *, budget: float = WORK_BUDGET) -> int:
-    """Return how many reruns of the pipeline, from 1 to 20, the work budget allows (about 15 s on two cores)."""
+    """Say how many reruns of a network's pipeline fit in a work budget.
+
+    The answer rests on the size of the problem and not on a clock, so it is the same on every machine.
+
+    Parameters
+    ----------
+    network
+        The result of `network`.
+    budget
+        The work allowed. The default takes about 15 s on two cores.
+
+    Returns
+    -------
+    int
+        A number from 1 to 20, for `shuffle_control` or `stability`.
+
+    Examples
+    --------
+    >>> from ssnkit import datasets, sponge
+    >>> cohort = datasets.simulate_regulation(n_genes=40, n_mirnas=12, n_candidates=4).cohort(100)
+    >>> network = sponge.network(cohort.genes, cohort.mirnas, cohort.targets, n_draws=10_000)
+    >>> sponge.affordable_reruns(network)
+    20
+    """
     n_samples, n_genes = network.data.genes.shape
     step_a = 8e3 * network.regulators.attrs["n_candidates"] ** 2 / n_genes + 5e6 * n_genes
     step_b = network.regulators.gene.nunique() ** 2 * n_samples + 5e3 * network.n_tested
@@ -29,7 +52,35 @@ def affordable_reruns(network: Network, *, budget: float = WORK_BUDGET) -> int:
 
 
 def shuffle_control(network: Network, *, n_shuffles: int = 20, seed: int = 0, **run: Unpack[RunOptions]) -> np.ndarray:
-    """Return the number of edges that steps A to D call in each shuffle of the miRNAs' samples."""
+    """Count the edges that the whole pipeline finds when the miRNAs' samples are shuffled.
+
+    Shuffling cuts every link between miRNAs and genes, so any edge that steps A to D then call is false.
+
+    Parameters
+    ----------
+    network
+        The result of `network`, whose data and options are used again.
+    n_shuffles
+        How many times to shuffle.
+    seed
+        Fixes the shuffles.
+    executor, progress
+        Where the work runs (a `concurrent.futures` executor or a Dask client; by default, a thread on each CPU), and
+        whether to show a progress bar.
+
+    Returns
+    -------
+    ndarray
+        The number of edges in each shuffle.
+
+    Examples
+    --------
+    >>> from ssnkit import datasets, sponge
+    >>> cohort = datasets.simulate_regulation(n_genes=40, n_mirnas=12, n_candidates=4).cohort(100)
+    >>> network = sponge.network(cohort.genes, cohort.mirnas, cohort.targets, n_draws=10_000)
+    >>> sponge.shuffle_control(network, n_shuffles=2).tolist()
+    [0, 0]
+    """
     data, pipeline = network.data, network.pipeline
     rng = np.random.default_rng(seed)
     calls = []
@@ -49,10 +100,37 @@ def stability(
     seed: int = 0,
     **run: Unpack[RunOptions],
 ) -> pd.DataFrame:
-    """Rerun steps A to D on random subsets of the samples.
+    """See how often each edge is found again when steps A to D are rerun on random subsets of the samples.
 
-    Returns `edges` (by default all) with `stability`, the share of reruns that call each again, and `mscor_sd`,
-    its spread over those reruns.
+    Parameters
+    ----------
+    network
+        The result of `network`, whose data and options are used again.
+    edges
+        The edges to follow; by default, all of the network's.
+    n_subsamples
+        How many subsets to draw.
+    share
+        The share of the samples in each subset.
+    seed
+        Fixes the subsets.
+    executor, progress
+        Where the work runs (a `concurrent.futures` executor or a Dask client; by default, a thread on each CPU), and
+        whether to show a progress bar.
+
+    Returns
+    -------
+    DataFrame
+        `edges` with `stability`, the share of reruns that call each edge again, and `mscor_sd`, the standard deviation
+        of its mscor over those reruns (missing if there are fewer than two).
+
+    Examples
+    --------
+    >>> from ssnkit import datasets, sponge
+    >>> cohort = datasets.simulate_regulation(n_genes=40, n_mirnas=12, n_candidates=4).cohort(100)
+    >>> network = sponge.network(cohort.genes, cohort.mirnas, cohort.targets, n_draws=10_000)
+    >>> sponge.stability(network, network.best(2), n_subsamples=2).stability.tolist()
+    [1.0, 1.0]
     """
     data = network.data
     rng = np.random.default_rng(seed)

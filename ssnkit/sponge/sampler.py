@@ -19,11 +19,38 @@ CHUNK = 2**15
 def null_mscor(
     covariances: ArrayLike, *, n_samples: int, n_draws: int, seed: int | Sequence[int] = 0, **run: Unpack[RunOptions]
 ) -> np.ndarray:
-    """Return `n_draws` values of mscor in cohorts of `n_samples`, from the covariance matrices (genes first) in turn.
+    """Draw the mscor that cohorts of a given size would show, without simulating their samples.
 
-    mscor sees a matrix only through the genes' explained and residual 2 x 2 covariances, H and Σ. The residual
-    cross-products are E ~ Wishart(N − 1 − m, Σ). With TᵀT ~ Wishart(N − 1, H) and T̃ = T + N(0, Σ) noise,
-    the total ones are T̃ᵀT̃ + Wishart(m − 2, Σ) + E.
+    The draws are exact. mscor sees a matrix only through the genes' explained and residual 2 x 2 covariances, H and Σ.
+    With N samples and m miRNAs, the residual cross-products are E ~ Wishart(N − 1 − m, Σ). With TᵀT ~ Wishart(N − 1, H)
+    and T̃ = T + N(0, Σ) noise, the total ones are T̃ᵀT̃ + Wishart(m − 2, Σ) + E.
+
+    Parameters
+    ----------
+    covariances
+        One covariance matrix of two genes and their miRNAs (genes first), or several, which are used in turn.
+    n_samples
+        The size of each cohort, at least m + 3.
+    n_draws
+        How many cohorts to draw.
+    seed
+        Fixes the draws.
+    executor, progress
+        Where the work runs (a `concurrent.futures` executor or a Dask client; by default, a thread on each CPU), and
+        whether to show a progress bar.
+
+    Returns
+    -------
+    ndarray
+        `n_draws` values of mscor.
+
+    Examples
+    --------
+    >>> from ssnkit import sponge
+    >>> matrices = sponge.null_covariances(n_mirnas=3, cor=0.5)
+    >>> draws = sponge.null_mscor(matrices, n_samples=100, n_draws=10_000)
+    >>> draws.shape, round(float(draws.std()), 2)
+    ((10000,), 0.06)
     """
     matrices = np.asarray(covariances, dtype=float)
     matrices = matrices[None] if matrices.ndim == 2 else matrices

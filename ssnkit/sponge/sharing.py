@@ -15,7 +15,28 @@ LabelledPairs: TypeAlias = pd.DataFrame | pd.MultiIndex | Iterable[Sequence[Hash
 
 
 def shared_mirnas(pairs: LabelledPairs, regulators: pd.DataFrame) -> pd.Series:
-    """Return the names of each pair's shared miRNAs, joined by ", ". It aligns with a table of pairs."""
+    """Name the miRNAs that regulate both genes of each pair.
+
+    Parameters
+    ----------
+    pairs
+        A list of gene pairs, or a table with gene_a and gene_b.
+    regulators
+        Each gene's miRNAs (gene, mirna), as from `select_mirnas`.
+
+    Returns
+    -------
+    Series
+        Each pair's shared miRNAs, joined by ", "; empty text if there are none. It aligns with a table of pairs.
+
+    Examples
+    --------
+    >>> import pandas as pd
+    >>> from ssnkit import sponge
+    >>> regulators = pd.DataFrame({"gene": ["PTEN", "PTEN", "PTENP1"], "mirna": ["miR-19b", "miR-21", "miR-21"]})
+    >>> sponge.shared_mirnas([("PTEN", "PTENP1"), ("PTEN", "MYC")], regulators).tolist()
+    ['miR-21', '']
+    """
     require_columns(regulators, ["gene", "mirna"], "The table of regulators")
     rows, genes = pd.factorize(regulators.gene.to_numpy())
     columns, mirnas = pd.factorize(regulators.mirna.to_numpy())

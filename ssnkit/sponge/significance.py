@@ -17,11 +17,34 @@ RULES = (DEFAULT_RULE, "sponge")
 
 
 def p_values(pairs: pd.DataFrame, null: NullModel, *, method: str = DEFAULT_RULE) -> pd.DataFrame:
-    """Add p_value and p_adj to the table of `interactions`.
+    """Test whether each pair's mscor is larger than chance would make it.
 
-    "sponge" is the published rule: p = (1 + draws ≥ mscor)/(1 + draws), and BH within each cell.
-    "calibrated" takes the largest of that p, the pair's own (mscor over its standard error) and `p_shared`,
-    and applies BH to all pairs together. It holds the FDR of the whole pipeline, which the published rule does not.
+    Parameters
+    ----------
+    pairs
+        The table of `interactions`.
+    null
+        A `null_model` for the same number of samples.
+    method
+        "sponge" is the published rule: p = (1 + draws ≥ mscor)/(1 + draws), and Benjamini and Hochberg's adjustment
+        (BH) within each cell. "calibrated" takes the largest of that p, the pair's own (mscor over its standard error)
+        and `p_shared`, and applies BH to all pairs together. It holds the false discovery rate of the whole pipeline,
+        which the published rule does not.
+
+    Returns
+    -------
+    DataFrame
+        `pairs` with two more columns: `p_value`, and `p_adj`, which is adjusted for the number of pairs.
+
+    Examples
+    --------
+    >>> from ssnkit import datasets, sponge
+    >>> cohort = datasets.simulate_regulation(n_genes=40, n_mirnas=12, n_candidates=4).cohort(100)
+    >>> regulators = sponge.select_mirnas(cohort.genes, cohort.mirnas, cohort.targets)
+    >>> pairs = sponge.interactions(cohort.genes, cohort.mirnas, regulators)
+    >>> tested = sponge.p_values(pairs, sponge.null_model(n_samples=100, n_draws=10_000))
+    >>> list(tested.columns[-2:]), bool(tested.p_adj.min() < 0.05)
+    (['p_value', 'p_adj'], True)
     """
     require_choice(method, RULES, "method")
     require_columns(pairs, ["n_mirnas", "cor", "mscor"], "pairs")
