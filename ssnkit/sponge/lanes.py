@@ -1,24 +1,30 @@
 """Sixteen single-precision numbers ("lanes") as one value, which the processor computes with in one step.
 
 The elastic net solves the full data and all folds at once, one in each lane. numba vectorises long loops by itself,
-but not a few steps on a row of sixteen: with plain loops, the selection of miRNAs takes twice as long or more.
+but not a few steps on a row of sixteen: with plain loops, the selection of miRNAs takes about twice as long.
 
 So this file adds the type to numba, with + − × ÷ and five functions, which only compiled code can call. Each function
 is an "intrinsic". numba runs it once, while compiling, with the types of the arguments in place of their values. It
 answers with its signature, `result(argument, ...)`, and with `emit`, which writes the instructions for LLVM, numba's
 compiler. See "Extending Numba" in numba's manual.
+
+The last two functions, made the same way, give step B the processor's instructions for the bits of a word.
 """
+
+from __future__ import annotations
 
 import operator
 from collections.abc import Callable, Sequence
-from typing import TypeAlias
+from typing import TYPE_CHECKING, TypeAlias
 
 from llvmlite import ir
 from numba import types
-from numba.core.base import BaseContext
-from numba.core.datamodel import DataModelManager
-from numba.core.typing import Context, Signature
 from numba.extending import intrinsic, lower_builtin, models, register_model, type_callable
+
+if TYPE_CHECKING:  # numba does not promise that these stay where they are
+    from numba.core.base import BaseContext
+    from numba.core.datamodel import DataModelManager
+    from numba.core.typing import Context, Signature
 
 WIDTH = 16
 _VECTOR = ir.VectorType(ir.FloatType(), WIDTH)
@@ -27,8 +33,8 @@ _MAY_FUSE = ("contract",)
 """Lets a multiplication and an addition become one instruction."""
 
 Values: TypeAlias = Sequence[ir.Value]
-Definition: TypeAlias = tuple[Signature, Callable]
-primitive: Callable[[Callable], Callable] = intrinsic
+Definition: TypeAlias = "tuple[Signature, Callable]"
+_intrinsic: Callable[[Callable], Callable] = intrinsic
 """numba's decorator, under a type that allows for callers leaving out the first argument, which numba supplies."""
 
 
@@ -45,7 +51,7 @@ class _HeldAsVector(models.PrimitiveModel):
         super().__init__(manager, lanes, _VECTOR)
 
 
-@primitive
+@_intrinsic
 def load(_: Context, array: types.Array, row: types.Integer) -> Definition:
     """Read `array[row]`, from a contiguous float32 array of rows x WIDTH. The row is not checked."""
 
@@ -55,7 +61,7 @@ def load(_: Context, array: types.Array, row: types.Integer) -> Definition:
     return LANES(_ROWS, types.intp), emit
 
 
-@primitive
+@_intrinsic
 def store(_: Context, array: types.Array, row: types.Integer, value: Lanes) -> Definition:
     """Write `array[row] = value`, to an array like that of `load`."""
 
@@ -70,7 +76,7 @@ def _address(context: BaseContext, builder: ir.IRBuilder, array: ir.Value, row: 
     return builder.gep(builder.bitcast(start, _VECTOR.as_pointer()), [row], source_etype=_VECTOR)
 
 
-@primitive
+@_intrinsic
 def broadcast(_: Context, number: types.Number) -> Definition:
     """Put one number in every lane."""
 
@@ -82,7 +88,7 @@ def broadcast(_: Context, number: types.Number) -> Definition:
     return LANES(types.float32), emit
 
 
-@primitive
+@_intrinsic
 def clip(_: Context, value: Lanes, low: Lanes, high: Lanes) -> Definition:
     """Limit each lane to the range from `low` to `high`."""
 
@@ -94,7 +100,7 @@ def clip(_: Context, value: Lanes, low: Lanes, high: Lanes) -> Definition:
     return LANES(LANES, LANES, LANES), emit
 
 
-@primitive
+@_intrinsic
 def any_above(_: Context, value: Lanes, limit: Lanes) -> Definition:
     """Tell whether the value is above the limit in any lane."""
 
@@ -132,3 +138,23 @@ def _multiply(context: BaseContext, builder: ir.IRBuilder, signature: Signature,
 @lower_builtin(operator.truediv, Lanes, Lanes)
 def _divide(context: BaseContext, builder: ir.IRBuilder, signature: Signature, values: Values) -> ir.Value:
     return builder.fdiv(*values, flags=_MAY_FUSE)
+
+
+@_intrinsic
+def lowest_bit(_: Context, word: types.Integer) -> Definition:
+    """Return the place of the lowest bit that is set in a 64-bit word, or 64."""
+
+    def emit(context: BaseContext, builder: ir.IRBuilder, signature: Signature, values: Values) -> ir.Value:
+        return builder.cttz(values[0], ir.IntType(1)(0))
+
+    return types.intp(types.uint64), emit
+
+
+@_intrinsic
+def bit_count(_: Context, word: types.Integer) -> Definition:
+    """Count the bits that are set in a 64-bit word."""
+
+    def emit(context: BaseContext, builder: ir.IRBuilder, signature: Signature, values: Values) -> ir.Value:
+        return builder.ctpop(values[0])
+
+    return types.intp(types.uint64), emit

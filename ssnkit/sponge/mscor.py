@@ -1,32 +1,13 @@
 """The kernels of step B. A gene's regulators are a row of bits, so a pair's shared ones are a bitwise and."""
 
 import numpy as np
-from llvmlite import ir
-from numba import types
-from numba.core.base import BaseContext
-from numba.core.typing import Context, Signature
 
 from ssnkit.compiled import compiled
-from ssnkit.sponge.lanes import Definition, Values, primitive
+from ssnkit.sponge.lanes import bit_count, lowest_bit
 
 DEPENDENT = 1e-10
 """A miRNA, or a gene, is a combination of other miRNAs if they leave less than this share of its variance."""
 STATISTICS = ("cor", "pcor", "mscor", "se", "p_shared")
-
-
-@primitive
-def _lowest_bit(_: Context, word: types.Integer) -> Definition:
-    """The place of the lowest bit that is set, or 64. lanes.py explains such functions."""
-
-    def emit(context: BaseContext, builder: ir.IRBuilder, signature: Signature, values: Values) -> ir.Value:
-        return builder.cttz(values[0], ir.IntType(1)(0))
-
-    return types.intp(types.uint64), emit
-
-
-@primitive
-def _bit_count(_: Context, word: types.Integer) -> Definition:
-    return types.intp(types.uint64), lambda context, builder, signature, values: builder.ctpop(values[0])
 
 
 @compiled()
@@ -54,7 +35,7 @@ def list_shared(bits: np.ndarray, a: np.ndarray, b: np.ndarray) -> tuple[np.ndar
     starts, count = np.zeros(len(a) + 1, np.int64), 0
     for e in range(len(a)):
         for place in range(bits.shape[1]):
-            count += _bit_count(bits[a[e], place] & bits[b[e], place])
+            count += bit_count(bits[a[e], place] & bits[b[e], place])
         starts[e + 1] = count
     mirnas, count = np.empty(count + 1, np.int32), 0
     for e in range(len(a)):
@@ -62,7 +43,7 @@ def list_shared(bits: np.ndarray, a: np.ndarray, b: np.ndarray) -> tuple[np.ndar
             word = bits[a[e], place] & bits[b[e], place]
             # Most words hold one bit or none, so the first is written unasked, and kept only if it is there.
             while True:
-                mirnas[count] = 64 * place + _lowest_bit(word)
+                mirnas[count] = 64 * place + lowest_bit(word)
                 count += word != 0
                 word &= word - np.uint64(1)
                 if not word:

@@ -98,10 +98,12 @@ def _draw(data: tuple[np.ndarray, int, int, int], chunk: tuple[slice, np.random.
     variates = np.empty((13, count + count % 2), dtype=np.float32)
     normal, chi = variates[:7], variates[7:]
     n_normal = {1: 3, 2: 6}.get(m, 7)  # fewer miRNAs leave some rows at zero
-    needed = np.r_[np.arange(7) < n_normal, np.array(degrees) > 0]
-    variates[~needed] = 0
-    for row in np.flatnonzero(needed):
-        fill_normal(rng, variates[row])
+    needed = [row < n_normal for row in range(7)] + [df > 0 for df in degrees]
+    for row, is_needed in zip(variates, needed, strict=True):
+        if is_needed:
+            fill_normal(rng, row)
+        else:
+            row.fill(0)
     for row, df in zip(chi, degrees, strict=True):
         if df > 0:
             to_chi(rng, df, row)
