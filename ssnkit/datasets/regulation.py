@@ -62,10 +62,41 @@ def simulate_regulation(
     hubs: float = 0.0,
     seed: int = 0,
 ) -> Regulation:
-    """Return a model with correlated miRNA families, co-expression modules, and a prior that is mostly wrong.
+    """Make a model of genes that miRNAs repress, from which cohorts with known ceRNA pairs can be drawn.
 
-    A gene has about `n_candidates` miRNAs in the prior, and the share `hubs` have 200. In the share `regulated` of
-    genes, about `n_regulators` of them repress it and explain the share `explained` of its variance.
+    It has correlated miRNA families, co-expression modules, and a prior that is mostly wrong.
+
+    Parameters
+    ----------
+    n_genes, n_mirnas
+        The numbers of genes and of miRNAs.
+    n_candidates
+        About how many miRNAs a gene has in the prior.
+    n_regulators
+        About how many of those truly repress a regulated gene.
+    regulated
+        The share of genes that are regulated.
+    explained
+        The share of a regulated gene's variance that its miRNAs explain.
+    module_share
+        The share of a gene's remaining variance that it has in common with its module of 25 genes.
+    hubs
+        The share of genes that have 200 miRNAs in the prior (or all, if there are fewer).
+    seed
+        Fixes the model. Each cohort has a seed of its own.
+
+    Returns
+    -------
+    Regulation
+        `.cohort(n_samples)` draws a Cohort, `.cerna_pairs()` lists the gene pairs that truly share a regulator, and
+        `.targets` is the prior.
+
+    Examples
+    --------
+    >>> from ssnkit import datasets
+    >>> cohort = datasets.simulate_regulation(n_genes=40, n_mirnas=12).cohort(100)
+    >>> cohort.genes.shape, cohort.mirnas.shape
+    ((100, 40), (100, 12))
     """
     rng = np.random.default_rng(seed)
     popularity = rng.gamma(3, size=n_mirnas)
@@ -76,12 +107,11 @@ def simulate_regulation(
     active = np.where(rng.random(n_genes) < regulated, 1 + rng.poisson(n_regulators - 1, n_genes), 0)
     true = (places < active[genes]) & (explained > 0)
     effects = sparse.csr_array((-rng.uniform(0.6, 1, true.sum()), (genes[true], mirnas[true])), (n_genes, n_mirnas))
-    of_mirnas = _grouped(np.arange(n_mirnas) // FAMILY_SIZE, FAMILY_COR)
+    of_mirnas = _group_loadings(np.arange(n_mirnas) // FAMILY_SIZE, FAMILY_COR)
     variance = ((effects @ of_mirnas) ** 2).sum(axis=1)
     effects = sparse.diags_array(np.sqrt(explained / np.maximum(variance, 1e-12))) @ effects
-    own = sparse.diags_array(np.sqrt(1 - explained * (variance > 0))) @ _grouped(
-        np.arange(n_genes) // MODULE_SIZE, module_share
-    )
+    unexplained = np.where(variance > 0, 1 - explained, 1.0)
+    own = sparse.diags_array(np.sqrt(unexplained)) @ _group_loadings(np.arange(n_genes) // MODULE_SIZE, module_share)
     return Regulation(
         sparse.hstack([effects @ of_mirnas, own], format="csr"),
         sparse.hstack([of_mirnas, sparse.csr_array((n_mirnas, own.shape[1]))], format="csr"),
@@ -90,7 +120,7 @@ def simulate_regulation(
     )
 
 
-def _grouped(group: np.ndarray, share: float) -> sparse.csr_array:
+def _group_loadings(group: np.ndarray, share: float) -> sparse.csr_array:
     """Loadings of variables that take `share` of their variance from their group, and the rest from themselves."""
     together = sparse.csr_array((np.full(len(group), np.sqrt(share)), (np.arange(len(group)), group)))
     return sparse.hstack([together, np.sqrt(1 - share) * sparse.eye_array(len(group))], format="csr")

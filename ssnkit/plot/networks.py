@@ -1,6 +1,6 @@
 """A network of genes, with or without its miRNAs."""
 
-from collections.abc import Collection, Mapping
+from collections.abc import Collection, Hashable, Mapping
 
 import numpy as np
 import pandas as pd
@@ -15,7 +15,7 @@ from matplotlib.pyplot import get_cmap
 from ssnkit.checks import require_columns
 from ssnkit.graph import ENDS
 from ssnkit.plot.canvas import BLUE, GREY, RED, axes, colour_bar, dot, label_of, legend, nothing
-from ssnkit.plot.name_tags import Labels
+from ssnkit.plot.name_tags import NameTags
 from ssnkit.plot.placement import limits, positions
 
 THRESHOLD = 1.5
@@ -41,11 +41,48 @@ def network(
     seed: int = 0,
     ax: Axes | None = None,
 ) -> Axes:
-    """Draw the first `max_edges` edges: red or blue by the sign of the column `weight`, and wide by its size.
+    """Draw a network of genes, with edges red or blue by the sign of their weight, and wide by its size.
 
-    Genes are coloured by `node_values`, and white where those are within `threshold` of zero. `labels` maps
-    identifiers to symbols, and `marked` genes are squares. `mirnas` (gene, mirna) adds the miRNAs that most edges
-    share. `positive`, `negative`, `node_label` and `marked_label` are the legend's words.
+    Parameters
+    ----------
+    edges
+        A table with gene_a, gene_b and the weight, best first.
+    weight
+        The name of the column that holds the weights.
+    node_values
+        A value for each gene, such as a t statistic, by which it is coloured.
+    threshold
+        Genes whose value is within this distance of zero are white.
+    labels
+        The symbol to show for each identifier.
+    marked
+        The genes to draw as squares.
+    mirnas
+        Each gene's miRNAs (gene, mirna). Those that most edges share are added, as triangles.
+    max_edges
+        Only the first so many edges are drawn.
+    max_mirnas
+        The greatest number of miRNAs to add.
+    positive, negative, node_label, marked_label
+        The legend's words for red edges, blue edges, the genes' colours and the squares.
+    seed
+        Fixes the layout.
+    ax
+        The axes to draw on; by default, those of a new figure.
+
+    Returns
+    -------
+    Axes
+        The axes that were drawn on.
+
+    Examples
+    --------
+    >>> import pandas as pd
+    >>> from ssnkit import plot
+    >>> edges = pd.DataFrame({"gene_a": ["TP53", "TP53"], "gene_b": ["MDM2", "ATM"], "effect": [0.8, -0.4]})
+    >>> ax = plot.network(edges, weight="effect", positive="gained", negative="lost")
+    >>> [text.get_text() for text in ax.get_legend().get_texts()]
+    ['gained', 'lost']
     """
     require_columns(edges, [*ENDS, weight], "edges")
     ax = axes(ax)
@@ -69,12 +106,12 @@ def network(
     for shape, part in nodes.groupby("shape"):
         ax.scatter(part.x, part.y, (2 * part.radius) ** 2, part.fill, marker=shape, ec=_OUTLINE, lw=0.7, zorder=3)
     names = [label_of(gene, labels) for gene in nodes.index[:MAX_LABELS]]
-    Labels(ax, nodes[["x", "y"]].to_numpy(), names, radii=nodes.radius.to_numpy(), lines=segments)
+    NameTags(ax, nodes[["x", "y"]].to_numpy(), names, radii=nodes.radius.to_numpy(), lines=segments)
     across, up = limits(place)
     ax.set(xlim=across, ylim=up)
     ax.set_axis_off()
 
-    entries: dict[str, Artist] = {}
+    entries: dict[Hashable, Artist] = {}
     for colour, name in ((RED, positive or f"{weight} > 0"), (BLUE, negative or f"{weight} < 0")):
         if colour in edge_colours:
             entries[name] = Line2D([], [], color=colour, linewidth=2.5)
@@ -113,12 +150,12 @@ def node_colours(
         return [_GENE] * len(genes), None
     numbers = values.reindex(genes).to_numpy(dtype=float)
     limit = max(np.abs(numbers[np.isfinite(numbers)]).max(initial=0), 2 * threshold) or 1
-    steps = np.linspace(-limit, limit, 255)
-    shades = get_cmap("PuOr_r")(0.5 + 0.4 * steps / limit)
-    shades[np.abs(steps) < threshold] = 1
-    scale = ScalarMappable(Normalize(-limit, limit), ListedColormap(shades))
-    fills = get_cmap("PuOr_r")(0.5 + 0.4 * np.nan_to_num(numbers).clip(-limit, limit) / limit)
-    fills[np.abs(numbers) < threshold] = 1
+
+    def shades(points: np.ndarray) -> np.ndarray:
+        return np.where(np.abs(points)[:, None] < threshold, 1.0, get_cmap("PuOr_r")(0.5 + 0.4 * points / limit))
+
+    scale = ScalarMappable(Normalize(-limit, limit), ListedColormap(shades(np.linspace(-limit, limit, 255))))
+    fills = shades(np.nan_to_num(numbers).clip(-limit, limit))
     return [_GENE if np.isnan(number) else to_hex(fill) for number, fill in zip(numbers, fills, strict=True)], scale
 
 

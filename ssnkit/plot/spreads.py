@@ -1,13 +1,12 @@
 """How values are distributed: by group, against a null, and over a grid."""
 
-from typing import Any
-
 import numpy as np
 import pandas as pd
 import seaborn as sns
 from matplotlib.axes import Axes
 from matplotlib.lines import Line2D
 from matplotlib.patches import Patch
+from numpy.typing import ArrayLike
 
 from ssnkit.checks import require_columns
 from ssnkit.plot import canvas
@@ -18,17 +17,46 @@ _MOST_VALUES = 20_000
 
 
 def by_group(values: pd.Series, groups: pd.Series, *, seed: int = 0, ax: Axes | None = None) -> Axes:
-    """Draw each sample's value over a box for its group. Against a continuous outcome, draw a scatter plot."""
-    ax, values = axes(ax), values.dropna()
+    """Draw each sample's value over a box for its group.
+
+    Against a continuous outcome, it draws a scatter plot instead.
+
+    Parameters
+    ----------
+    values
+        A value for each sample, such as an edge's weight.
+    groups
+        Each sample's group, matched by name. Numbers with more than eight distinct values count as continuous.
+    seed
+        Fixes how the points are scattered sideways.
+    ax
+        The axes to draw on; by default, those of a new figure.
+
+    Returns
+    -------
+    Axes
+        The axes that were drawn on.
+
+    Examples
+    --------
+    >>> from ssnkit import datasets, plot
+    >>> cohort = datasets.simulate_rewiring(n_genes=20)
+    >>> ax = plot.by_group(cohort.genes.GENE01, cohort.samples.group)
+    >>> [name.get_text() for name in ax.get_xticklabels()]
+    ['A', 'B']
+    """
+    ax = axes(ax)
+    values = values.dropna()
     groups = groups.reindex(values.index)
-    if canvas.is_continuous(groups):
+    if canvas.needs_colour_bar(groups):
         ax.scatter(groups, values, s=18, color=BLUE, alpha=0.8, linewidths=0)
         return name_axes(ax, groups.name, values.name)
-    palette, rng = canvas.colours(groups), np.random.default_rng(seed)  # seaborn's jitter draws on the global generator
+    palette = canvas.colours(groups)
     if not palette:
         return nothing(ax)
     parts = [values[groups.isin([level])].to_numpy(dtype=float) for level in palette]
     ax.boxplot(parts, positions=range(len(parts)), widths=0.6, showfliers=False, medianprops={"color": "black"})
+    rng = np.random.default_rng(seed)  # seaborn's jitter draws on the global generator
     for i, (part, colour) in enumerate(zip(parts, palette.values(), strict=True)):
         ax.scatter(i + rng.uniform(-0.2, 0.2, len(part)), part, s=14, color=colour, alpha=0.75, linewidths=0)
     ax.set_xticks(range(len(parts)), [plain(level) for level in palette])
@@ -37,10 +65,37 @@ def by_group(values: pd.Series, groups: pd.Series, *, seed: int = 0, ax: Axes | 
 
 
 def against_null(
-    null_values: Any, observed: float, *, xlabel: str, null_label: str = "shuffled", ax: Axes | None = None
+    null_values: ArrayLike, observed: float, *, xlabel: str, null_label: str = "shuffled", ax: Axes | None = None
 ) -> Axes:
-    """Draw a histogram of what chance gives, and a line at what was observed."""
-    ax, values = axes(ax), np.asarray(null_values, dtype=float)
+    """Draw a histogram of what chance gives, and a line at what was observed.
+
+    Parameters
+    ----------
+    null_values
+        The values that chance gave, such as the number of edges in each shuffle.
+    observed
+        The value in the real data.
+    xlabel
+        The title of the horizontal axis.
+    null_label
+        The legend's word for the histogram.
+    ax
+        The axes to draw on; by default, those of a new figure.
+
+    Returns
+    -------
+    Axes
+        The axes that were drawn on.
+
+    Examples
+    --------
+    >>> from ssnkit import plot
+    >>> ax = plot.against_null([0, 0, 1, 0, 2], 14, xlabel="edges")
+    >>> [text.get_text() for text in ax.get_legend().get_texts()]
+    ['shuffled', 'observed']
+    """
+    ax = axes(ax)
+    values = np.asarray(null_values, dtype=float)
     values = values[np.isfinite(values)]
     if values.size:
         counts = bool((values == values.round()).all() and np.ptp(np.append(values, observed)) <= 60)
@@ -53,13 +108,38 @@ def against_null(
 
 
 def distributions(long: pd.DataFrame, *, x: str, hue: str, ax: Axes | None = None) -> Axes:
-    """Draw the density of column `x` for each value of column `hue`."""
+    """Draw a smooth density of the values in each group.
+
+    Parameters
+    ----------
+    long
+        A table with a row for each value.
+    x
+        The column of values.
+    hue
+        The column of groups.
+    ax
+        The axes to draw on; by default, those of a new figure.
+
+    Returns
+    -------
+    Axes
+        The axes that were drawn on.
+
+    Examples
+    --------
+    >>> from ssnkit import datasets, plot
+    >>> cohort = datasets.simulate_rewiring(n_genes=20)
+    >>> len(plot.distributions(cohort.samples, x="OS_MONTHS", hue="group").lines)
+    2
+    """
     require_columns(long, [x, hue], "long")
-    ax, entries = axes(ax), {}
+    ax = axes(ax)
     if long.empty:
         return nothing(ax)
-    for level, colour in canvas.colours(long[hue], sort=pd.api.types.is_numeric_dtype(long[hue])).items():
-        values = np.sort(long.loc[long[hue].isin([level]), x].dropna().to_numpy(dtype=float))
+    entries = {}
+    for level, chosen, colour, _ in canvas.styles(long[hue], sort=pd.api.types.is_numeric_dtype(long[hue])):
+        values = np.sort(long.loc[chosen, x].dropna().to_numpy(dtype=float))
         if values.size and np.ptp(values):
             sns.kdeplot(x=values[:: 1 + len(values) // _MOST_VALUES], color=colour, cut=0, ax=ax)
         elif values.size:
@@ -70,7 +150,29 @@ def distributions(long: pd.DataFrame, *, x: str, hue: str, ax: Axes | None = Non
 
 
 def null_grid(long: pd.DataFrame, *, ax: Axes | None = None) -> Axes:
-    """Draw the distribution of mscor for each n_mirnas (rows) and cor (columns), all on one horizontal scale."""
+    """Draw the null distribution of mscor for each number of miRNAs (rows) and each correlation (columns).
+
+    All cells have the same horizontal scale.
+
+    Parameters
+    ----------
+    long
+        A row for each draw, with n_mirnas, cor and mscor, as from `NullModel.to_frame`.
+    ax
+        The axes to draw on; by default, those of a new figure.
+
+    Returns
+    -------
+    Axes
+        The axes that were drawn on.
+
+    Examples
+    --------
+    >>> from ssnkit import plot, sponge
+    >>> ax = plot.null_grid(sponge.null_model(n_samples=5).to_frame(200))
+    >>> [name.get_text() for name in ax.get_yticklabels()]
+    ['1', '2']
+    """
     require_columns(long, ["n_mirnas", "cor", "mscor"], "long")
     ax = axes(ax)
     if long.empty:

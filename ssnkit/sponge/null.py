@@ -1,16 +1,21 @@
 """Step C's null model: a distribution of mscor for each cell of correlation and number of miRNAs."""
 
 from collections.abc import Mapping
-from typing import Any
+from dataclasses import dataclass, field
+from typing import TypeAlias
 
 import numpy as np
 import pandas as pd
 
 from ssnkit.checks import require_fit
 from ssnkit.errors import InputError
+from ssnkit.parallel import Workers
 from ssnkit.sponge.covariances import null_covariances
 from ssnkit.sponge.sampler import null_mscor
 
+Covariances: TypeAlias = Mapping[tuple[int, float], np.ndarray]
+
+N_DRAWS = 10**6
 CORS = tuple(step / 10 for step in range(2, 10))
 MOST_MIRNAS = 8
 CELLS = [(m, cor) for m in range(1, MOST_MIRNAS + 1) for cor in CORS]
@@ -18,12 +23,43 @@ _BOUNDS = np.arange(25, 90, 10) / 100
 
 
 def null_model(
-    *, n_samples: int, n_draws: int = 10**6, covariances: Mapping | None = None, seed: int = 0, executor: Any = None
+    *,
+    n_samples: int,
+    n_draws: int = N_DRAWS,
+    covariances: Covariances | None = None,
+    seed: int = 0,
+    executor: Workers = None,
 ) -> "NullModel":
-    """Return the null model for cohorts of `n_samples`. A cell is drawn when it is first needed.
+    """Set up the distribution of mscor that chance gives in a cohort of this size (step C of SPONGE).
 
-    `covariances` maps (n_mirnas, cor) to matrices, as `datasets.sponge_covariances()` does; by default each cell
-    has 1,000 from `null_covariances`.
+    The model has a cell for each correlation from 0.2 to 0.9 and each number of miRNAs from 1 to 8. A cell is drawn
+    when it is first needed.
+
+    Parameters
+    ----------
+    n_samples
+        The number of samples in the cohort, less one for each coefficient of a covariate.
+    n_draws
+        The number of draws in each cell. The smallest possible p-value is 1/(1 + `n_draws`).
+    covariances
+        The matrices to draw from, by (n_mirnas, cor), as `datasets.sponge_covariances()` gives them. By default each
+        cell has 1,000 from `null_covariances`.
+    seed
+        Fixes the matrices and the draws.
+    executor
+        Where the draws are made: a `concurrent.futures` executor or a Dask client; by default, a thread on each CPU.
+
+    Returns
+    -------
+    NullModel
+        The model, for `p_values`.
+
+    Examples
+    --------
+    >>> from ssnkit import sponge
+    >>> null = sponge.null_model(n_samples=100, n_draws=1000)
+    >>> null[2, 0.5].shape  # the draws for two shared miRNAs and a correlation of 0.5
+    (1000,)
     """
     if n_draws < 1 or n_samples < 4:
         raise InputError(f"A null model needs at least 1 draw and 4 samples, not {n_draws} and {n_samples}.")
@@ -36,11 +72,32 @@ def cell_of(n_mirnas: np.ndarray, cor: np.ndarray) -> np.ndarray:
     return ((np.minimum(n_mirnas, MOST_MIRNAS) - 1) * len(CORS) + np.searchsorted(_BOUNDS, np.abs(cor))).astype(np.int8)
 
 
+@dataclass(eq=False, repr=False)
 class NullModel:
-    def __init__(self, n_samples: int, n_draws: int, covariances: Mapping | None, seed: int, executor: Any) -> None:
-        self.n_samples, self.n_draws, self.covariances = n_samples, n_draws, covariances
-        self.seed, self.executor = seed, executor
-        self._drawn: dict[int, np.ndarray] = {}
+    """The values of mscor that chance gives, by number of miRNAs and correlation. `null_model` makes it.
+
+    `null[n_mirnas, cor]` gives the sorted draws of the nearest cell.
+
+    Attributes
+    ----------
+    n_samples
+        The size of the cohorts that it is for.
+    n_draws
+        The number of draws in each cell.
+    covariances
+        The matrices that were given, by (n_mirnas, cor); None if they come from `null_covariances`.
+    seed
+        The seed of the matrices and the draws.
+    executor
+        Where the draws are made.
+    """
+
+    n_samples: int
+    n_draws: int
+    covariances: Covariances | None
+    seed: int
+    executor: Workers
+    _drawn: dict[int, np.ndarray] = field(default_factory=dict, init=False)
 
     def __repr__(self) -> str:
         return (
@@ -54,14 +111,37 @@ class NullModel:
         return self._sorted(int(cell_of(*map(np.asarray, cell))))
 
     def to_frame(self, n_draws: int = 2000) -> pd.DataFrame:
-        """Return fresh draws of every cell, for plotting: n_mirnas, cor, mscor."""
-        cells = [(place, cell) for place, cell in enumerate(CELLS) if cell[0] <= self.n_samples - 3]
-        tables = [pd.DataFrame({"n_mirnas": m, "cor": cor, "mscor": self._draw(i, n_draws)}) for i, (m, cor) in cells]
+        """Make fresh draws of every cell, as a table for plotting.
+
+        Parameters
+        ----------
+        n_draws
+            The number of draws from each cell.
+
+        Returns
+        -------
+        DataFrame
+            A row for each draw: its cell's `n_mirnas` and `cor`, and the `mscor` that was drawn. Cells with more miRNAs
+            than n_samples − 3 are left out.
+
+        Examples
+        --------
+        >>> from ssnkit import sponge
+        >>> draws = sponge.null_model(n_samples=5).to_frame(100)
+        >>> draws.shape, sorted(set(draws.n_mirnas.tolist()))
+        ((1600, 3), [1, 2])
+        """
+        tables = [
+            pd.DataFrame({"n_mirnas": m, "cor": cor, "mscor": self._draw(cell, n_draws)})
+            for cell, (m, cor) in enumerate(CELLS)
+            if m <= self.n_samples - 3
+        ]
         return pd.concat(tables, ignore_index=True)
 
     def reaching(self, cells: np.ndarray, mscor: np.ndarray) -> np.ndarray:
         """Count the draws of each pair's cell that are at least its mscor."""
-        counts, order = np.empty(len(cells), dtype=np.int64), np.argsort(cells, kind="stable")
+        counts = np.empty(len(cells), dtype=np.int64)
+        order = np.argsort(cells, kind="stable")
         for cell, rows in enumerate(np.split(order, np.bincount(cells).cumsum()[:-1])):
             if len(rows):
                 values = mscor[rows].astype(np.float32)
