@@ -2,9 +2,11 @@ import re
 from pathlib import Path
 
 import pytest
+from typer.testing import CliRunner
 
 import ssnkit
 from ssnkit import datasets, io, plot, sponge
+from ssnkit.run.cli import app
 from ssnkit.run.parameter_file import read_yaml
 from ssnkit.run.plan import make_plan
 
@@ -45,3 +47,17 @@ def test_every_public_name_is_documented(module):
     sections = re.split(r"^## ", (ROOT / "docs" / "api.md").read_text("utf-8"), flags=re.MULTILINE)
     (section,) = [text for text in sections if text.startswith(f"`{module.__name__}`\n")]
     assert set(module.__all__) - set(re.findall(r"`(\w+)`", section)) == set()
+
+
+def test_the_walkthrough_can_be_followed(tmp_path, monkeypatch, capsys):
+    monkeypatch.chdir(tmp_path)
+    steps = re.findall(r"^```(\w+)\n(.*?)^```", (ROOT / "docs/walkthrough.md").read_text("utf-8"), re.DOTALL | re.M)
+    variables = {}
+    for language, source in steps[:-1]:  # the last is a ceRNA study, on files that the reader brings
+        if language == "yaml":
+            Path("my.yaml").write_text(source)
+            assert CliRunner().invoke(app, ["run", "my.yaml"]).exit_code == 0
+        else:
+            exec(source, variables)
+    assert variables["genes"].p_adj["GENE021"] < 0.05 and "GENE102" in capsys.readouterr().out
+    assert Path("my_network.pdf").exists()

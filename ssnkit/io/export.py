@@ -1,6 +1,5 @@
 """Results in the shapes that other programs expect."""
 
-from collections.abc import Hashable, Iterable, Sequence
 from typing import TYPE_CHECKING
 
 import pandas as pd
@@ -8,6 +7,7 @@ import pandas as pd
 from ssnkit.checks import require_columns
 from ssnkit.io.tables import import_anndata
 from ssnkit.networks.base import SampleNetworks
+from ssnkit.networks.layout import LabelledPairs
 
 if TYPE_CHECKING:
     from anndata import AnnData
@@ -15,9 +15,7 @@ if TYPE_CHECKING:
 SPONGE_NAMES = {"gene_a": "geneA", "gene_b": "geneB", "n_mirnas": "df", "p_value": "p.val", "p_adj": "p.adj"}
 
 
-def to_lionessr(
-    nets: SampleNetworks, *, pairs: pd.DataFrame | Iterable[Sequence[Hashable]] | None = None
-) -> pd.DataFrame:
+def to_lionessr(nets: SampleNetworks, *, pairs: LabelledPairs | None = None) -> pd.DataFrame:
     """Lay out single-sample networks as the R package lionessR does.
 
     Parameters
@@ -72,7 +70,7 @@ def to_sponge(table: pd.DataFrame) -> pd.DataFrame:
 def to_anndata(
     nets: SampleNetworks,
     *,
-    pairs: pd.DataFrame | Iterable[Sequence[Hashable]] | None = None,
+    pairs: LabelledPairs | None = None,
     samples: pd.DataFrame | None = None,
 ) -> "AnnData":
     """Put single-sample networks into an AnnData object, for scanpy and its kin.

@@ -9,14 +9,14 @@ import pandas as pd
 from ssnkit.checks import Table, positions, require_fit
 from ssnkit.columns import pair_dots, unit
 from ssnkit.errors import InputError
-from ssnkit.networks.layout import Listed, Rectangle, Tile, pair_labels
+from ssnkit.networks.layout import LabelledPairs, Listed, Rectangle, Tile, pair_labels
 from ssnkit.notes import note
 from ssnkit.parallel import Runner, Workers, one_blas_thread, slices
 from ssnkit.sponge import mscor
 from ssnkit.sponge.association import association_p
 from ssnkit.sponge.candidates import locate
 from ssnkit.sponge.paired import Expression, paired
-from ssnkit.sponge.sharing import LabelledPairs, as_bits
+from ssnkit.sponge.sharing import as_bits
 
 MIN_COR = 0.1
 

@@ -11,12 +11,11 @@ from ssnkit.columns import unit
 from ssnkit.compiled import compiled
 from ssnkit.errors import InputError
 from ssnkit.networks.base import Recipe, SampleNetworks
-from ssnkit.networks.layout import Layout, pair_labels
+from ssnkit.networks.layout import LabelledPairs, Layout, pair_labels
 from ssnkit.notes import note
 from ssnkit.sponge.mscor import DEPENDENT, list_shared, longest
 from ssnkit.sponge.paired import paired
 from ssnkit.sponge.pairs import scan_chosen
-from ssnkit.sponge.sharing import LabelledPairs
 
 
 def sample_networks(

@@ -13,14 +13,14 @@ import pandas as pd
 from ssnkit.atomic import whole
 from ssnkit.checks import Table, require_choice, require_fit, require_share
 from ssnkit.errors import InputError, examples
-from ssnkit.networks.layout import Tile
+from ssnkit.networks.layout import LabelledPairs, Tile
 from ssnkit.parallel import Runner, RunOptions, Workers
 from ssnkit.sponge.candidates import Targets
 from ssnkit.sponge.null import CELLS, N_DRAWS, Covariances, NullModel, cell_of, null_model
 from ssnkit.sponge.paired import Expression, paired
 from ssnkit.sponge.pairs import MIN_COR, Found, Scan, note_undefined
 from ssnkit.sponge.regulators import Selection
-from ssnkit.sponge.sharing import LabelledPairs, joined_names
+from ssnkit.sponge.sharing import joined_names
 from ssnkit.sponge.significance import DEFAULT_RULE, RULES, Tally, own_p
 
 BATCH = 2**18

@@ -1,17 +1,11 @@
 """Which miRNAs two genes share."""
 
-from collections.abc import Hashable, Iterable, Sequence
-from typing import TypeAlias
-
 import numpy as np
 import pandas as pd
 
 from ssnkit.checks import require_columns
-from ssnkit.networks.layout import pair_labels
+from ssnkit.networks.layout import LabelledPairs, pair_labels
 from ssnkit.sponge.mscor import list_shared
-
-LabelledPairs: TypeAlias = pd.DataFrame | pd.MultiIndex | Iterable[Sequence[Hashable]]
-"""A table with gene_a and gene_b, or pairs of gene names."""
 
 
 def shared_mirnas(pairs: LabelledPairs, regulators: pd.DataFrame) -> pd.Series:

@@ -38,7 +38,7 @@ def test_cells_are_short_bind_no_name_twice_and_are_stored_without_outputs(name)
 @pytest.mark.parametrize("name", REPRODUCTIONS)
 def test_a_reproduction_has_no_branches_and_only_documented_calls(name):
     modules = {"ssnkit": ssnkit, "sponge": sponge, "plot": plot, "datasets": datasets}
-    of_study = re.findall(r"`study\.(\w+)", shipped.path("docs", "notebooks.md").read_text("utf-8"))
+    of_study = re.findall(r"`(?:with )?study\.(\w+)", shipped.path("docs", "notebooks.md").read_text("utf-8"))
     public = {name: module.__all__ for name, module in modules.items()} | {"study": of_study}
     for node in (node for cell in code(name) for node in ast.walk(cell)):
         assert not isinstance(node, ast.If | ast.IfExp | ast.Try | ast.Match)
