@@ -6,6 +6,7 @@ from typer.testing import CliRunner
 
 import ssnkit
 from ssnkit import datasets, io, plot, sponge
+from ssnkit.evaluation.trials import recovered
 from ssnkit.run.cli import app
 from ssnkit.run.parameter_file import read_yaml
 from ssnkit.run.plan import make_plan
@@ -53,7 +54,7 @@ def test_the_walkthrough_can_be_followed(tmp_path, monkeypatch, capsys):
     monkeypatch.chdir(tmp_path)
     steps = re.findall(r"^```(\w+)\n(.*?)^```", (ROOT / "docs/walkthrough.md").read_text("utf-8"), re.DOTALL | re.M)
     variables = {}
-    for language, source in steps[:-1]:  # the last is a ceRNA study, on files that the reader brings
+    for language, source in steps[:-2]:  # the last two are about a ceRNA study
         if language == "yaml":
             Path("my.yaml").write_text(source)
             assert CliRunner().invoke(app, ["run", "my.yaml"]).exit_code == 0
@@ -61,3 +62,10 @@ def test_the_walkthrough_can_be_followed(tmp_path, monkeypatch, capsys):
             exec(source, variables)
     assert variables["genes"].p_adj["GENE021"] < 0.05 and "GENE102" in capsys.readouterr().out
     assert Path("my_network.pdf").exists()
+    called = variables["called"]
+    assert len(called) == 25 and recovered(called, variables["practice"].truth)[0] == 6 / 25
+    assert recovered(called[called.p_family < 0.05], variables["practice"].truth)[0] == 0
+    Path("simulated_cerna.yaml").write_text("{notebook: sponge, cohort: simulated_cerna, n_shuffles: 1, n_draws: 9999}")
+    assert CliRunner().invoke(app, ["run", "simulated_cerna.yaml"]).exit_code == 0
+    exec(steps[-1][1], variables)
+    assert "GENE007" in capsys.readouterr().out and ssnkit.partners(variables["edges"], variables["gene"])

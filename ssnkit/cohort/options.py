@@ -20,6 +20,10 @@ def _path_or_table(value: object) -> object:
     return value.to_df() if hasattr(value, "to_df") else value
 
 
+def _plain(value: object) -> object:
+    return value.item() if isinstance(value, np.generic) else value
+
+
 Given = Annotated[str | pd.DataFrame, BeforeValidator(_path_or_table)]
 CohortName = Literal[
     "osteosarcoma",
@@ -30,7 +34,7 @@ CohortName = Literal[
     "simulated_cerna",
     "simulated_subtypes",
 ]
-Label = bool | int | float | str
+Label = Annotated[bool | int | float | str, BeforeValidator(_plain)]
 Orientation = Literal["auto", "samples_in_columns", "samples_in_rows"]
 Transform = Literal["auto", "counts", "log", "none"]
 SHIPPED_PRIORS = ("targetscan", "mircode")
@@ -76,6 +80,12 @@ class GeneOptions(Validated):
     decimal: Literal[".", ","] | None = Field(None, description="The decimal mark, where 1,234 could mean two things.")
     drop_dates: bool = Field(False, description="Leave out genes whose symbols a spreadsheet has turned into dates.")
     keep_outliers: bool = Field(False, description="Keep gross outliers, such as failed libraries.")
+
+    @model_validator(mode="before")
+    @classmethod
+    def _samples_of_anndata(cls, values: dict) -> dict:
+        holder = values.get("genes") if values.get("samples") is None else values["samples"]
+        return values | {"samples": holder.obs} if holder is not None and hasattr(holder, "to_df") else values
 
 
 class AdjustmentOptions(Validated):

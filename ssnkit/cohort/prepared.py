@@ -251,7 +251,8 @@ class PreparedCohort(Cohort):
         ['time', 'event']
         """
         table = io.survival(self.samples, time, event)
-        if self.blocks is not None or not patients_of(self.samples.loc[table.index]).is_unique:
+        in_blocks = self.blocks is not None and not self.blocks[self.blocks.index.isin(table.index)].is_unique
+        if in_blocks or not patients_of(self.samples.loc[table.index]).is_unique:
             raise InputError(
                 "Survival needs one sample for each patient, so no blocks, and no patient twice. "
                 "Run it as a study of its own, with keep: {sample_type: tumour} or the like."

@@ -60,7 +60,7 @@ def _shipped(name: str, account: Account, *, with_mirnas: bool) -> Cohort:
 
 
 def _sample_table(source: str | pd.DataFrame, account: Account, order: list[str] | None = None) -> SampleTable:
-    with account.step("Read"), reading(_with_row_names(source)) as file:
+    with account.step("Read"), reading(source) as file:
         cells = sample_cells(file, order)
         columns = examples(cells.columns, 8)
         note(f"{name_of(source)}: {counted(len(cells), 'row')} about samples, with the columns {columns}.")
@@ -97,7 +97,7 @@ class _Matrix(NamedTuple):
     def read(
         cls, source: str | pd.DataFrame, id_column: str | None, options: CohortOptions, account: Account
     ) -> "_Matrix":
-        with account.step("Read"), reading(_with_row_names(source)) as file:
+        with account.step("Read"), reading(source) as file:
             values = read_matrix(file, id_column=id_column, decimal=options.decimal)
             matrix = cls(source, values, fixed_orientation(file), file.format == "h5ad" or geo.is_series(file))
         account.add_file(source)
@@ -110,19 +110,14 @@ class _Matrix(NamedTuple):
             elif self.fixed:
                 orientation, why = self.fixed, "As the format has it."
             else:
-                orientation, why = _settle(self.values, known)
+                orientation, why = _settle(self.values, known, in_memory=not isinstance(self.source, str))
             table = orient(self.values, orientation, drop_dates=options.drop_dates)
             samples = f"{counted(len(table), 'sample')} in {orientation.removeprefix('samples_in_')}"
             note(f"{name_of(self.source)}: {samples}, {counted(table.shape[1], 'feature')}.", why)
         return table
 
 
-def _with_row_names(source: str | pd.DataFrame) -> str | pd.DataFrame:
-    """Numbered rows of a table in memory are samples too."""
-    return source if isinstance(source, str) else source.rename(index=str)
-
-
-def _settle(matrix: pd.DataFrame, known: list[str]) -> tuple[str, str]:
+def _settle(matrix: pd.DataFrame, known: list[str], *, in_memory: bool) -> tuple[str, str]:
     """Find the samples by their names in other files; failing that, by what the names on each side look like."""
     sides = [list(matrix.columns), list(matrix.index)]
     # Row numbers and numeric gene identifiers meet any column of numbers, so words are heard first.
@@ -133,6 +128,8 @@ def _settle(matrix: pd.DataFrame, known: list[str]) -> tuple[str, str]:
     looks = [sum(map(_looks_like_sample, side[:500])) / len(side[:500]) for side in sides]
     if abs(looks[0] - looks[1]) > 0.3:
         return ORIENTATIONS[looks[1] > looks[0]], "Judged by the names of samples and features."
+    if in_memory:
+        return "samples_in_rows", "As in all of the library's tables."
     raise InputError(
         f"Are the samples its columns ({examples(sides[0], 3)}) or its rows ({examples(sides[1], 3)})? No other file "
         "settles it. Set orientation (for miRNAs, mirna_orientation) to samples_in_columns or samples_in_rows."

@@ -61,6 +61,8 @@ def moderated_t(
     >>> table["p_value"].idxmin()
     ('GENE01', 'GENE02')
     """
+    if isinstance(table, pd.DataFrame) and table.columns.empty:
+        return pd.DataFrame(index=table.columns, columns=["effect", "mean", "t", "p_value", "p_adj"], dtype=float)
     features = as_table(table, "features")
     design = make_design(features.index, outcome, contrast=contrast, covariates=covariates, blocks=blocks)
     values = unit_means(design.units) @ features.to_numpy()[features.index.get_indexer(design.samples)]

@@ -7,6 +7,7 @@ from functools import partial
 import numpy as np
 import pandas as pd
 
+from ssnkit.checks import require_share
 from ssnkit.compiled import compiled
 from ssnkit.differential import histogram
 from ssnkit.differential.edge_model import EdgeData, EdgeModel, rewiring_model
@@ -148,7 +149,7 @@ def permutation_test(
         executor=executor,
     )
     test = test_of(outcome, keep_outliers=keep_outliers, progress=progress)
-    edges = test.best(top, level)
+    edges = test.best(top, require_share(level, "level"))
     if count == 0:
         return PermutationResult.untested(edges)
     f = (edges.t**2 if "t" in edges else edges.F).to_numpy()

@@ -101,8 +101,6 @@ def preselected_edges(
         raise InputError("Pre-selection by correlation needs networks of all genes with all genes.")
     difference = correlation_difference(nets.recipe.tables[0].loc[nets.samples], groups, contrast=contrast)
     kept = difference[difference.abs() > min_difference]
-    if kept.empty:
-        return kept.reset_index().assign(**dict.fromkeys(["effect", "mean", "t", "p_value", "p_adj"], np.nan))
     table = moderated_t(nets.edges(kept.index), groups, contrast=contrast)
     table.insert(0, "difference", kept.to_numpy())
     return table.sort_values("p_value", kind="stable").reset_index()

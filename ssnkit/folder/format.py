@@ -40,6 +40,8 @@ def open_table(path: Path, about: dict[str, Any]) -> pd.DataFrame:
             na_values=[""],
             float_precision="round_trip",
         ).rename(columns=_without_apostrophe)
+    if table.empty and "text" in about:  # there were no values to tell the types by
+        table = table.astype({name: float for place, name in enumerate(table) if place not in about["text"]})
     if names := about.get("index"):
         table = table.set_index(list(table.columns[: len(names)])).rename_axis(index=names if names[1:] else names[0])
     table.attrs = about.get("attrs", {})

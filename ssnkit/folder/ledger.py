@@ -77,3 +77,14 @@ class Folder:
     def _record(self, ledger: dict[str, str]) -> None:
         with whole(self.path / LEDGER) as partial:
             partial.write_text(json.dumps(ledger, indent=1, sort_keys=True), encoding="utf-8")
+
+
+def new_folder(parent: Path, name: str) -> Path:
+    """Make the first of `name-1`, `name-2`, ... that does not exist, so that no run replaces another."""
+    number = 1
+    while True:
+        try:
+            (parent / f"{name}-{number}").mkdir(parents=True)
+            return parent / f"{name}-{number}"
+        except FileExistsError:
+            number += 1

@@ -48,6 +48,8 @@ def load_results(folder: str | Path) -> "Results":
         record = json.loads((path / RECORD).read_bytes())
         if record.get("format") != FORMAT:
             raise InputError(f"{folder} has format {record.get('format')}, and this ssnkit reads {FORMAT}. Upgrade it.")
+        if not record.get("finished"):
+            note(f"The notebook that wrote {folder} did not reach study.close(), so some results may be missing.")
         return Results(path, record)
     if (path / "notebook.ipynb").is_file() or any(name.endswith(".csv") for name in Folder(path).ledger()):
         note(f"{folder} {UNNUMBERED}")

@@ -83,7 +83,7 @@ def read_expression(
 
 
 def fixed_orientation(file: File) -> str | None:
-    if file.format in ("h5ad", "memory"):
+    if file.format == "h5ad":
         return "samples_in_rows"
     return "samples_in_columns" if geo.is_series(file) or (file.format == "text" and GCT.match(file.text)) else None
 
@@ -178,7 +178,7 @@ def _key_column(table: pd.DataFrame, names: list[str], typed: list[bool], id_col
         return first
     # R and pandas write row numbers under no name, ahead of the real names.
     numbered = names[first] in ("", "X", "Unnamed: 0")
-    if (numbered and text != first + 1) or KEY.search(names[first]):
+    if (numbered and text != first + 1) or (KEY.search(names[first]) and not any("." in cell for cell in head(first))):
         return first
     if text is None:
         raise InputError(

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Callable
+from datetime import datetime
 from types import ModuleType
 from typing import TYPE_CHECKING
 
@@ -23,7 +24,9 @@ TOO_LARGE = "Save fewer features or samples."
 def read_table(file: File, *, likely: Callable[[pd.DataFrame], bool]) -> Sheet | pd.DataFrame:
     """Return text and workbooks as a Sheet, and typed formats as a frame. `likely` picks among R objects."""
     if file.table is not None:
-        return _with_names(file.table)
+        table = file.table.infer_objects()
+        mixed = any(pd.api.types.is_object_dtype(kind) for kind in table.dtypes)
+        return _with_names(table.apply(lambda own: as_text(own) if own.dtype == object else own) if mixed else table)
     if file.format == "text":
         if geo.is_series(file):
             return geo.values(file)
@@ -70,8 +73,14 @@ def tidy_cells(table: pd.DataFrame) -> pd.DataFrame:
 def as_text(column: pd.Series) -> pd.Series:
     """Return cells as they would be typed: "7157" for 7157.0, and "" for a missing value."""
     codes, values = pd.factorize(column)
-    words = [str(int(v)) if isinstance(v, float) and v.is_integer() else str(v).strip() for v in values.tolist()]
+    words = [_typed(value) for value in values.tolist()]
     return pd.Series(pd.Index([*words, ""])[codes], index=column.index, name=column.name)
+
+
+def _typed(value: object) -> str:
+    if isinstance(value, float) and value.is_integer():
+        return str(int(value))
+    return str(value).removesuffix(" 00:00:00") if isinstance(value, datetime) else str(value).strip()
 
 
 def plain_name(column: object) -> str:

@@ -126,7 +126,7 @@ class PatientCerna(Cerna):
         None, description="The subtypes to compare. By default, all that have at least six training samples."
     )
     test_share: float = Field(0.3, gt=0, lt=1, description="The share held out to test, if there is no second cohort.")
-    max_edges: int = Field(50_000, ge=1, description="Patients' networks are made of this many best edges.")
+    max_edges: int = Field(50_000, ge=2, description="Patients' networks are made of this many best edges.")
     n_permutations: int = Field(200, ge=19, description="The number of permutations in the test of sponges.")
     patient: str | None = Field(None, description="The sample to draw. By default it is a typical one.")
     n_central: int = Field(

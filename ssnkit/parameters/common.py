@@ -22,7 +22,7 @@ class Parameters(Validated):
     out: str | None = Field(
         None,
         description="The folder for the results. By default it is the report's folder under `ssnkit run`, "
-        "and otherwise a folder in `results/`, one for each set of parameters.",
+        "and otherwise a new folder in `results/` for each run.",
     )
     threads: int | None = Field(None, ge=1, description="The number of threads. By default, one for each granted CPU.")
     scheduler: str | None = Field(None, description="A Dask scheduler's address, to work on a compute cluster.")
@@ -62,7 +62,7 @@ class CohortParameters(Parameters, GeneOptions):
 def files(*sources: object) -> list[str]:
     """The paths among these values, without any `#part`."""
     names = [name for source in sources for name in as_list(source) if isinstance(name, str)]
-    names = [name for name in names if name.lower() not in (*NAMED_PRIORS, "go")]
+    names = [name for name in names if name.lower() not in NAMED_PRIORS]
     return [name if (file := File.named(name)).part is None else str(file.path) for name in names]
 
 

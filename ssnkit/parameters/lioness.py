@@ -61,4 +61,7 @@ class Lioness(AdjustmentOptions, GroupOptions, CohortParameters):
 
     def paths(self) -> list[str]:
         listed = self.gene_list if isinstance(self.gene_list, str) else None
-        return [*super().paths(), *files(self.motif, self.ppi, listed, self.gene_sets)]
+        return [
+            *super().paths(),
+            *files(self.motif, self.ppi, listed, None if self.gene_sets == "go" else self.gene_sets),
+        ]

@@ -11,6 +11,11 @@ def listed(names: Collection[object], limit: int = 3) -> str:
     return examples(names, limit) or "none"
 
 
+def number(n: int) -> str:
+    """A count for a sentence: "1,234", or "none"."""
+    return f"{n:,}" if n else "none"
+
+
 def question(cohort: PreparedCohort) -> str:
     """What is compared, as in "by relapse (yes against no)" or "along age"."""
     name = getattr(cohort.groups, "name", "group")

@@ -1,6 +1,5 @@
 """What a notebook calls to tell its story: findings, figures, tables and networks."""
 
-import hashlib
 import json
 import sys
 import warnings
@@ -20,7 +19,7 @@ from ssnkit.cohort import PreparedCohort
 from ssnkit.cohort.account import FINDING
 from ssnkit.errors import InputError, examples
 from ssnkit.folder.format import FORMAT, RECORD, store_cohort, store_table
-from ssnkit.folder.ledger import Folder
+from ssnkit.folder.ledger import Folder, new_folder
 from ssnkit.io.files import sha256
 from ssnkit.parallel import RunOptions, Workers
 from ssnkit.parameters import Parameters, model_named
@@ -53,8 +52,9 @@ class Study:
         parameters, own = checked_parameters(model_named(notebook), {} if variables is None else variables)
         self.parameters = parameters
         self._values = provenance.values(parameters, own)
-        fingerprint = hashlib.sha256(repr((parameters, own)).encode()).hexdigest()[:6]
-        self.out = Path(parameters.out or f"results/{notebook or 'study'}-{fingerprint}").expanduser()
+        self.out = (
+            Path(parameters.out).expanduser() if parameters.out else new_folder(Path("results"), notebook or "study")
+        )
         self._folder = Folder(self.out)
         self.run = RunOptions(executor=_executor(parameters), progress=True)
         self._record: dict[str, Any] = {"format": FORMAT, "parameters": self._values, "cohorts": {}, "tables": {}}
@@ -84,19 +84,22 @@ class Study:
         shown = [(name.replace("_", " "), readable(value, column=name)) for name, value in numbers.items()]
         _show(_PIECES.headline(shown), kind="headline", numbers=shown)
 
-    def account(self, cohort: PreparedCohort, *, second: bool = False) -> None:
-        """Show what was done to a cohort and found in it, and store it. From here on, genes show by their symbols."""
+    def account(self, cohort: PreparedCohort, *, part: str = "") -> None:
+        """Show what was done to a cohort and found in it, and store it. From here on, genes show by their symbols.
+
+        `part`, such as "second" or "test", names a cohort that serves to check the first.
+        """
         self._files |= cohort.files
         self._symbols |= {gene: symbol for gene, symbol in cohort.symbols.items() if gene != symbol}
         rows = cohort.account.map(lambda text: provenance.without_folders(text, cohort.files))
         _show(tables.plain(rows[rows.step != FINDING]))
         for row in rows[rows.step == FINDING].itertuples():
-            _show_about_samples(f"{'In the second cohort: ' if second else ''}{row.what} {row.why}".strip())
-        name = "second_cohort" if second else "cohort"
+            _show_about_samples((f"In the {part} cohort: " if part else "") + f"{row.what} {row.why}".strip())
+        name = "second_cohort" if part else "cohort"
         self._record["cohorts"][name] = store_cohort(cohort, self._folder, name)
         self._write_record()
         if cohort.clusters is not None:
-            self.save(cohort.clusters, "second_clusters.csv" if second else "clusters.csv")
+            self.save(cohort.clusters, f"{part}_clusters.csv" if part else "clusters.csv")
 
     def outliers(self, names: Collection[str]) -> None:
         """Name among the findings any further outliers that a test found in the genes that it was given."""
@@ -177,8 +180,9 @@ class Study:
         files = self._files | {name: sha256(Path(name).expanduser()) for name in self._unread()}
         references = citations.references(cite, files)
         _show(_PIECES.close(" ".join(methods), references, *provenance.shareable(self._values, files)))
+        self._record["finished"] = True
         self._write_record()
-        _show(_PIECES.saved(self.out.as_posix()), kind="folder")
+        _show(_PIECES.saved(self.out.absolute().as_posix()), kind="folder")
 
     def stop(self) -> NoReturn:
         """End the notebook early, as a success: there is nothing left to analyse. Call `close` first."""

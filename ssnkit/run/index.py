@@ -23,7 +23,7 @@ def write_index(out: Path, *, failed: Collection[str] = ()) -> None:
             studies.append(json.loads(html.unescape(found[1].decode())) | link)
     places = {model: place for place, model in enumerate(MODELS)}
     grouped: dict[str, list[dict]] = {}
-    for study in sorted(studies, key=lambda study: places.get(study["model"], len(places))):
+    for study in sorted(studies, key=lambda own: ("section" not in own, places.get(own["model"], len(places)))):
         grouped.setdefault(study.get("section", "Other studies"), []).append(study)
     sections = [(heading, own, _shared_labels(own)) for heading, own in grouped.items()]
     text = TEMPLATES.get_template("index.html").render(title="Studies", sections=sections, failed=sorted(failed))

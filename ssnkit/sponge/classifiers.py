@@ -66,8 +66,9 @@ def compare_classifiers(
         )
 
     def right(first: pd.DataFrame, second: pd.DataFrame) -> pd.Series:
-        forest = RandomForestClassifier(200, class_weight="balanced", random_state=seed).fit(first.to_numpy(), known)
-        return truth == forest.predict(second.to_numpy())
+        forest = RandomForestClassifier(200, class_weight="balanced", random_state=seed)
+        codes, levels = pd.factorize(known, sort=True)  # scikit-learn mistakes labels such as "0" for numbers
+        return truth == levels.to_numpy()[forest.fit(first.to_numpy(), codes).predict(second.to_numpy())]
 
     def scored(sets: Modules) -> pd.Series:
         return right(*(module_scores(table, sets, training=shared) for table in (shared, test)))

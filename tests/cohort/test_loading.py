@@ -4,6 +4,7 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 import pytest
+from anndata import AnnData
 from numpy.testing import assert_allclose
 
 from ssnkit import InputError, datasets, io, load_cohort
@@ -204,11 +205,30 @@ def test_tables_in_memory_give_what_their_files_give():
     assert_same(load(own()), load(own(genes=Path("logged.csv"), samples=[Path("sheet.csv")])))
 
 
-@pytest.mark.parametrize("given", [pd.DataFrame.to_numpy, lambda table: table.reset_index(drop=True)])
-def test_numbered_rows_in_memory_are_samples(given):
-    loaded = load_cohort(genes=given(LOGGED.T), samples=pd.Series(list("xyxyxy"), name="arm"), group="arm")
+def test_row_numbers_in_memory_are_never_names():
+    genes = LOGGED.T.set_axis(pd.Index(range(1, 7), name="sample")).reset_index()
+    samples = pd.DataFrame({"sample": [6, 5, 4, 3, 2, 1], "arm": list("xxxyyy")})
+    loaded = load_cohort(genes=genes, samples=samples, group="arm")
     assert_allclose(loaded.genes, LOGGED.T)
-    assert loaded.groups.tolist() == list("xyxyxy")
+    assert loaded.groups.tolist() == list("yyyxxx")
+    for nameless in (LOGGED.T.to_numpy(), LOGGED.T.reset_index(drop=True).add_prefix("gene_")):
+        with pytest.raises(InputError, match="add a column of names"):
+            load_cohort(genes=nameless)
+
+
+def test_a_table_in_memory_is_turned_if_its_genes_are_plainly_in_rows():
+    assert list(load_cohort(genes=COUNTS[TUMOURS]).genes.index) == TUMOURS
+
+
+def test_tables_of_any_type_and_labels_from_numpy():
+    samples = pd.DataFrame({"flag": [True, False] * 3, "day": pd.to_datetime(["2020-01-02"] * 6)}, list("abcdef"))
+    options = {"group": "flag", "contrast": list(samples.flag.unique()), "keep": {"day": "2020-01-02"}}
+    mixed = LOGGED.T.astype(object)
+    mixed.iloc[0, 0] = repr(mixed.iloc[0, 0])
+    for given in ({"genes": mixed, "samples": samples}, {"genes": AnnData(LOGGED.T, obs=samples)}):
+        loaded = load_cohort(**given, **options)
+        assert_allclose(loaded.genes, LOGGED.T)
+        assert loaded.contrast == ["True", "False"]
 
 
 def test_the_callers_tables_stay_as_they_are_and_keep_their_library_sizes():

@@ -26,6 +26,15 @@ def test_no_patient_counts_twice_in_survival():
         cohort.survival()
 
 
+def test_a_patients_second_sample_does_no_harm_if_it_has_no_survival():
+    given = datasets.simulate_rewiring(n_genes=20)
+    samples = given.samples.assign(patient_id=[0, *range(52)])
+    samples.iloc[0, 1] = None
+    cohort = load_cohort(genes=given.genes, samples=samples, group="group")
+    with pytest.warns(UserWarning, match="S01"):
+        assert cohort.blocks is not None and len(cohort.survival()) == 52
+
+
 def test_genes_are_named_by_symbol_in_a_list_or_a_file(tmp_path):
     cohort = load_cohort(genes=datasets.simulate_rewiring().genes.rename(columns={"GENE001": "ENSG00000141510"}))
     (tmp_path / "genes.txt").write_bytes(b"TP53\r\n\r\nGENE002,\r\n")

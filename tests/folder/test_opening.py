@@ -37,6 +37,15 @@ def test_a_table_comes_back_as_it_was_saved(study, file, index):
     assert opened.attrs == {"n_tested": 12}
 
 
+def test_an_empty_table_keeps_its_numbers_and_an_unfinished_study_says_so(study):
+    study.save(pd.DataFrame({"gene": ["a"], "p_adj": [0.5]})[:0], "edges.csv")
+    with pytest.warns(UserWarning, match="did not reach"):
+        assert load_results("my").tables["edges"].nsmallest(5, "p_adj").empty
+    study.close("Done.")
+    warnings.simplefilter("error")
+    load_results("my")
+
+
 def test_the_cohort_comes_back_whole_and_gives_the_same_test(study):
     given = datasets.simulate_rewiring(sizes=(40, 40), n_genes=40, module_cor=0.3)
     given.genes.iloc[:20:2] += np.random.default_rng(1).normal(0, 4, 40)

@@ -52,7 +52,7 @@ def test_lioness_on_own_files_with_every_section(run):
     assert recovered(edges[:4], cohort.truth) == (0, 1) and (edges.effect[:4] > 0).all()
     assert "TP53" in set(edges.symbol_a) | set(edges.symbol_b)
     hazard = ssnkit.load_results("reports/study").tables["survival"].loc["GENE01–GENE02"]
-    assert f"Of 1 edges, {int(hazard.p_adj < 0.05)} predict survival" in findings
+    assert f"Of 1 edges, {1 if hazard.p_adj < 0.05 else 'none'} predict survival" in findings
     published = pd.read_csv("reports/study/published_recipe.csv")
     assert f"recipe calls {(published.p_adj < 0.15).sum()} edges" in findings and len(published) < len(edges)
     assert "The network of the significant edges" in headings() and "The planted edges" not in headings()
@@ -69,7 +69,7 @@ def test_lioness_over_panda_with_three_groups_and_no_permutations(run):
         notebook="lioness", genes="genes.tsv", samples="clinical.csv", method="panda", motif="motif.tsv",
         covariates=["batch"], n_permutations=0,
     )  # fmt: skip
-    assert "Of 36 edges, 0 differ" in findings and "No permutations" in findings
+    assert "Of 36 edges, none differ" in findings and "No permutations" in findings
     assert "The network of the significant edges" not in headings() and not list(Path().rglob("network.svg"))
     assert hashlib.sha256(Path("motif.tsv").read_bytes()).hexdigest() in Path("reports/study/report.html").read_text(
         "utf-8"
@@ -85,8 +85,8 @@ def test_lioness_says_what_it_found_about_the_samples(run):
     findings = run(notebook="lioness", genes="genes.tsv", samples="clinical.csv", n_permutations=19)
     assert "failed libraries: S80." in findings and "79 samples come from 40 patients" in findings
     index = Path("reports/index.html").read_text("utf-8")
-    assert ", 0 differ" in index and "S80" not in index
-    assert "clusters (of 59 and 20)" in findings and ", 0 differ" in findings
+    assert ", none differ" in index and "S80" not in index
+    assert "clusters (of 59 and 20)" in findings and ", none differ" in findings
     assert pd.read_csv("reports/study/clusters.csv").cluster.tolist() == ["cluster 2"] * 20 + ["cluster 1"] * 59
 
 
@@ -105,12 +105,13 @@ def test_sponge_with_a_second_cohort(run):
 
 def test_sponge_with_no_edges(run):
     findings = run(notebook="sponge", cohort="simulated_cerna", threshold=99, n_shuffles=1)
-    assert "Of 0 tested gene pairs, 0 are ceRNA edges" in findings and "Central genes" not in headings()
+    assert "Of 0 tested gene pairs, none are ceRNA edges" in findings and "Central genes" not in headings()
 
 
 def test_patients_with_no_edges_end_early(run):
     assert "too few for patients" in run(notebook="patient_cerna", cohort="simulated_subtypes", threshold=99)
     assert headings() == ["Findings", "The input", "The cohort's network", "Methods", "Provenance"]
+    assert ssnkit.load_results("reports/study").tables["modules"].empty
 
 
 def test_patients(run):

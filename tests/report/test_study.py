@@ -21,9 +21,8 @@ def isolated(tmp_path, monkeypatch):
         yield
 
 
-def test_runs_with_other_parameters_do_not_share_a_folder():
-    first, again, other = (Study({"seed": seed}).out for seed in (0, 0, 1))
-    assert first == again != other
+def test_no_two_runs_share_a_folder():
+    assert [Study().out.as_posix() for _ in range(2)] == ["results/study-1", "results/study-2"]
 
 
 def test_saving_keeps_a_users_file_and_stays_in_the_folder(tmp_path):
@@ -86,4 +85,4 @@ def test_an_empty_figure_leaves_no_file():
     study = Study()
     with study.figure("a", "A.") as ax:
         plot.bars(pd.Series(dtype=float), xlabel="x", ax=ax)
-    assert not (study.out / "figures").exists()
+    assert not list(study.out.iterdir())

@@ -35,10 +35,11 @@ def test_centred_training_data_cannot_score_uncentred_samples(random_table):
         sponge.module_scores(genes, {"m": ["g1"]}, training=genes - genes.mean())
 
 
-def test_an_informative_module_beats_its_rivals():
+@pytest.mark.parametrize("pattern", ["aaab", "0001"])
+def test_an_informative_module_beats_its_rivals(pattern):
     genes = pd.DataFrame(np.random.default_rng(0).normal(size=(160, 300))).rename(columns="g{}".format)
-    labels = pd.Series(np.resize(list("aaab"), 160))
-    genes.iloc[:, 1:11] += 1.5 * (labels == "b").to_numpy()[:, None]
+    labels = pd.Series(np.resize(list(pattern), 160))
+    genes.iloc[:, 1:11] += 1.5 * (labels == pattern[-1]).to_numpy()[:, None]
     modules = {"g0": list(genes.columns[1:11])}
     found = sponge.compare_classifiers(genes[:80], labels, genes[80:], labels, modules, n_random=2)
     assert found.low["Modules"] > found.accuracy.drop("Modules").max()
