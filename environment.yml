@@ -28,6 +28,7 @@ dependencies:
   - papermill>=2.6
   - pillow>=10.4
   - pooch>=1.8.2
+  - psutil>=6
   - pyarrow>=17
   - pydantic>=2.9
   - pygments>=2.18

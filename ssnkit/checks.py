@@ -1,6 +1,7 @@
 """Checks at the library's boundary: labelled tables come in, clean ones go on."""
 
-from collections.abc import Collection, Hashable
+import re
+from collections.abc import Collection, Hashable, Iterable
 from typing import Protocol, TypeAlias
 
 import numpy as np
@@ -9,6 +10,7 @@ import pandas as pd
 from ssnkit.errors import InputError, examples
 from ssnkit.notes import note
 
+_CONTROL = re.compile(r"[\x00-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff]")
 MEMORY_LIMIT = 4 * 2**30
 """The largest single result, in bytes, that the library agrees to build in memory."""
 
@@ -60,6 +62,12 @@ def require_unique(labels: pd.Index, what: str) -> None:
     if labels.has_duplicates:
         names = examples(labels[labels.duplicated()].unique())
         raise InputError(f"Some {what} are repeated: {names}. Keep one of each, or average them.")
+
+
+def require_printable(names: Iterable[object]) -> None:
+    """Figures and GraphML are XML, which cannot hold most control characters."""
+    if odd := [repr(name) for name in names if isinstance(name, str) and _CONTROL.search(name)]:
+        raise InputError(f"Some names hold an invisible control character: {examples(odd)}. Remove it.")
 
 
 def require_fit(n_values: float, what: str, instead: str) -> None:

@@ -5,8 +5,8 @@ from dataclasses import dataclass, replace
 
 import pandas as pd
 
-from ssnkit.checks import drop_flat
-from ssnkit.cohort import choosing, features, hidden, sources
+from ssnkit.checks import drop_flat, require_printable
+from ssnkit.cohort import choosing, features, hidden, people, sources
 from ssnkit.cohort.account import FINDING, Account
 from ssnkit.cohort.options import CohortOptions
 from ssnkit.cohort.prepared import PreparedCohort
@@ -57,6 +57,8 @@ class Matched:
     transforms: dict[str, str]
     gene_of: dict[str, str]
     account: Account
+    names: set[str]
+    """Of all samples and patients in the files."""
 
 
 def match(options: CohortOptions) -> Matched:
@@ -88,7 +90,8 @@ def match(options: CohortOptions) -> Matched:
         with account.step("Read"):
             gene_of = features.gene_of(features.read_map(options.gene_map))
         account.add_file(options.gene_map)
-    return Matched(options, replace(read, genes=genes, mirnas=mirnas), samples, transforms, gene_of, account)
+    names = people.possible_names([read.genes, read.mirnas], [cells for _, cells in sheets], options.blocks)
+    return Matched(options, replace(read, genes=genes, mirnas=mirnas), samples, transforms, gene_of, account, names)
 
 
 def prepare(matched: Matched) -> PreparedCohort:
@@ -108,12 +111,16 @@ def prepare(matched: Matched) -> PreparedCohort:
             cohort = replace(cohort, mirnas=drop_flat(tables[1], "miRNAs"))
         cohort = replace(cohort, targets=summed_prior(options, cohort, matched.gene_of, account))
     with account.step("Result"):
+        for table in tables:
+            require_printable([*table.index, *table.columns])
+        require_printable([] if found.groups is None else found.groups.unique())
         note(f"{sources.size(cohort)}.")
     return PreparedCohort(
         **vars(cohort),
         symbols=display_names(cohort.genes.columns),
         account=account.table(),
         files=account.files,
+        people=people.mentioned(matched.names, account.table()),
         groups=found.groups,
         contrast=found.contrast,
         covariates=found.covariates,

@@ -1,21 +1,26 @@
 """A cohort that is ready to analyse, and the arguments that it supplies to the analyses."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 from typing import Self, TypedDict, Unpack
 
+import numpy as np
 import pandas as pd
 
 from ssnkit import io
 from ssnkit.checks import positions
 from ssnkit.columns import most_variable
 from ssnkit.datasets.cohort import Cohort
+from ssnkit.differential.edges import differential_edges
+from ssnkit.differential.survival import cox
 from ssnkit.errors import InputError, examples
-from ssnkit.io.files import reading
+from ssnkit.io.gene_lists import read_gene_list, read_pairs
 from ssnkit.io.identifiers import lncrnas
 from ssnkit.io.matching import patients_of
 from ssnkit.networks.base import SampleNetworks
+from ssnkit.networks.lioness import lioness
 from ssnkit.networks.methods import by_name
+from ssnkit.notes import quietly
 from ssnkit.parallel import RunOptions
 
 BY_SAMPLE = ("genes", "mirnas", "samples", "groups", "covariates", "blocks", "clusters", "constant_genes")
@@ -51,6 +56,10 @@ class PreparedCohort(Cohort):
         What a test must allow for, with any clusters and repeated patients that were found; else None.
     clusters
         Each sample's cluster, if the covariates adjust for clusters.
+    mirna_names
+        A unique name to show for each miRNA, if there are miRNAs.
+    people
+        The names of samples and patients that occur in the account, so that a page can leave them out.
     constant_genes
         The genes that were left out because they do not vary. They count towards SWEET's weights.
     """
@@ -65,11 +74,19 @@ class PreparedCohort(Cohort):
     covariates: pd.DataFrame | None = None
     blocks: pd.Series | None = None
     clusters: pd.Series | None = None
+    mirna_names: pd.Series | None = None
+    people: Sequence[str] = ()
 
     @property
     def design(self) -> DesignArguments:
         """The keyword arguments of a test, as in `differential_edges(nets, cohort.groups, **cohort.design)`."""
         return {"contrast": self.contrast, "covariates": self.covariates, "blocks": self.blocks}
+
+    @property
+    def labels(self) -> pd.Series:
+        """The name to show for each gene and miRNA, as the figures' `labels` take it."""
+        labels = pd.concat([self.symbols, self.mirna_names])
+        return labels[~labels.index.duplicated()]
 
     @property
     def lncrnas(self) -> set[str]:
@@ -119,10 +136,7 @@ class PreparedCohort(Cohort):
         >>> ssnkit.load_cohort(genes=genes).find_genes(["TP53"])
         ['ENSG00000141510']
         """
-        if isinstance(names, str):
-            with reading(names) as file:
-                names = [name for line in file.text.splitlines() if (name := line.strip(' \t,;"'))]
-        names = [] if names is None else list(names)
+        names = read_gene_list(names) if isinstance(names, str) else [] if names is None else list(names)
         found = io.match_genes(names, self.genes.columns) if names else {}
         if missing := [name for name in names if name not in found]:
             raise InputError(
@@ -131,13 +145,14 @@ class PreparedCohort(Cohort):
             )
         return [found[name] for name in names]
 
-    def find_pairs(self, pairs: Iterable[tuple[str, str]]) -> list[tuple[str, str]]:
+    def find_pairs(self, pairs: Iterable[tuple[str, str]] | str) -> list[tuple[str, str]]:
         """Return pairs of genes under the cohort's identifiers.
 
         Parameters
         ----------
         pairs
-            Pairs of symbols or identifiers.
+            Pairs of symbols or identifiers; or the path of a table that has them in its columns gene_a and gene_b,
+            or else in its first two. It needs no header.
 
         Returns
         -------
@@ -149,6 +164,9 @@ class PreparedCohort(Cohort):
         >>> ssnkit.load_cohort(cohort="simulated_rewiring").find_pairs([("GENE001", "GENE002")])
         [('GENE001', 'GENE002')]
         """
+        if isinstance(pairs, str):
+            header, *rows = read_pairs(pairs)
+            pairs = [header, *rows] if io.match_genes(header, self.genes.columns) else rows
         ends = self.find_genes(gene for pair in pairs for gene in pair)
         return list(zip(ends[::2], ends[1::2], strict=True))
 
@@ -258,6 +276,30 @@ class PreparedCohort(Cohort):
                 "Run it as a study of its own, with keep: {sample_type: tumour} or the like."
             )
         return table
+
+    def check_design(self, survival: pd.DataFrame | None = None) -> None:
+        """Raise now the errors that the tests would raise of the groups and covariates, or of too few events.
+
+        Networks can take hours to build, so the tests are tried on a few random genes first.
+
+        Parameters
+        ----------
+        survival
+            The table from `survival`, if it is to be tested too.
+
+        Examples
+        --------
+        >>> import ssnkit
+        >>> cohort = ssnkit.load_cohort(cohort="simulated_rewiring", group="group")
+        >>> cohort.check_design(cohort.survival())
+        """
+        noise = pd.DataFrame(np.random.default_rng(0).normal(size=(len(self.genes), 3)), self.genes.index)
+        if self.groups is not None:
+            design = self.design if self.mirnas is None else self.design | {"covariates": None}
+            quietly(differential_edges, lioness(noise), self.groups, **design)
+        if survival is not None:
+            named = self.samples.filter([] if self.covariates is None else self.covariates.columns)
+            quietly(cox, noise, survival, covariates=named, top=1)
 
     def gene_sets(self, source: str = "go", *, among: Iterable[str] | None = None) -> dict[str, list[str]]:
         """Read gene sets, and return them in the cohort's identifiers.

@@ -45,7 +45,12 @@ def load_results(folder: str | Path) -> "Results":
     path = Path(folder).expanduser().absolute()
     path = path.parent if path.name == "report.html" else path
     if (path / RECORD).is_file():
-        record = json.loads((path / RECORD).read_bytes())
+        try:
+            record = dict(json.loads((path / RECORD).read_bytes()))
+        except (ValueError, TypeError):
+            raise InputError(
+                f"{path / RECORD} is damaged. Run the study again, or read its CSV files directly."
+            ) from None
         if record.get("format") != FORMAT:
             raise InputError(f"{folder} has format {record.get('format')}, and this ssnkit reads {FORMAT}. Upgrade it.")
         if not record.get("finished"):

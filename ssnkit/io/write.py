@@ -6,6 +6,7 @@ from pathlib import Path
 import pandas as pd
 
 from ssnkit.atomic import whole
+from ssnkit.checks import require_printable
 from ssnkit.errors import InputError
 from ssnkit.graph import to_igraph
 
@@ -81,6 +82,7 @@ def write_graphml(edges: pd.DataFrame, path: str | Path, nodes: pd.DataFrame | N
     for items in (graph.vs, graph.es):
         for name in items.attribute_names():
             items[name] = _one_type(items[name], text=name == "name")
+            require_printable([name, *items[name]])
     with whole(path) as partial:
         graph.write_graphml(str(partial), prefixattr=True)
 

@@ -33,6 +33,8 @@ class Store:
         self.folder = Path(folder)
         manifest = {"format": FORMAT, "inputs": inputs}
         path = self.folder / "manifest.json"
+        if self.folder.is_file():
+            raise InputError(f"out= names a folder for the networks, but {folder} is a file.")
         if not path.exists():
             if any(not file.name.startswith(".") for file in self.folder.glob("*")):
                 raise InputError(f"The folder {folder} holds other files. Give out= a new or empty folder.")

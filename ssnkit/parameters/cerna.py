@@ -1,8 +1,8 @@
 """The parameters of the notebooks `sponge` and `patient_cerna`."""
 
-from typing import ClassVar, Literal
+from typing import Annotated, ClassVar, Literal, Self
 
-from pydantic import Field
+from pydantic import Field, NonNegativeInt, PositiveInt, model_validator
 
 from ssnkit import datasets, sponge
 from ssnkit.cohort.options import NO_MIRNAS, NO_PRIOR, AdjustmentOptions, CohortName, CohortOptions, Label, MirnaOptions
@@ -33,8 +33,10 @@ class Cerna(MirnaOptions, AdjustmentOptions, CohortParameters):
     direction: Literal["negative", "positive", "both"] = Field(
         "negative", description="The sign of a regulator's coefficient. `both` suits transcription factors."
     )
-    alphas: list[float] | None = Field(
-        None, description="The elastic net's mixing values. By default they run from 0 to 1 in steps of 0.1."
+    alphas: list[Annotated[float, Field(ge=0, le=1)]] | None = Field(
+        None,
+        min_length=1,
+        description="The elastic net's mixing values. By default they run from 0 to 1 in steps of 0.1.",
     )
     folds: int = Field(
         default_of(sponge.select_mirnas, "folds"), ge=3, description="The number of folds in the cross-validation."
@@ -102,7 +104,7 @@ class Sponge(Cerna):
     essentials: ClassVar[tuple[str, ...]] = ("genes", "mirnas", "targets", "samples", "covariates")
 
     gene_list: list[str] | str | None = Field(None, description="Test only pairs of these genes, as a list or a file.")
-    pairs: list[tuple[str, str]] | None = Field(None, description="Test only these gene pairs.")
+    pairs: list[tuple[str, str]] | str | None = Field(None, description="Test only these pairs, as a list or a file.")
     each_mirna: bool = Field(False, description="Test each shared miRNA alone, instead of all together.")
     n_shuffles: int | None = Field(
         None, ge=1, description="Reruns with shuffled miRNAs. By default there are 20, or what the budget allows."
@@ -114,7 +116,7 @@ class Sponge(Cerna):
     n_drawn: int = Field(50, ge=1, le=150, description="The most edges to draw in the network figures.")
 
     def paths(self) -> list[str]:
-        return [*super().paths(), *files(self.gene_list if isinstance(self.gene_list, str) else None)]
+        return [*super().paths(), *files([given for given in (self.gene_list, self.pairs) if isinstance(given, str)])]
 
 
 class PatientCerna(Cerna):
@@ -135,6 +137,12 @@ class PatientCerna(Cerna):
     min_mscor: float = Field(
         default_of(sponge.modules, "min_mscor"), description="Modules use only the edges whose mscor is higher."
     )
-    module_sizes: tuple[int, int] = Field(
+    module_sizes: tuple[NonNegativeInt, PositiveInt] = Field(
         default_of(sponge.modules, "sizes"), description="The fewest and the most genes in a module."
     )
+
+    @model_validator(mode="after")
+    def _sizes_in_order(self) -> Self:
+        if self.module_sizes[0] > self.module_sizes[1]:
+            raise InputError("module_sizes gives the fewest genes first, and then the most.")
+        return self

@@ -16,8 +16,9 @@ FIGURE_WIDTH = 7.5
 class Parameters(Validated):
     """How a study runs, and how its figures look."""
 
-    seed: int = Field(0, ge=0, description="The seed of everything random.")
+    seed: int = Field(0, ge=0, lt=2**32, description="The seed of everything random.")
     title: str | None = Field(None, description="The report's title, in place of the notebook's own.")
+    show_samples: bool = Field(False, description="Name the samples on the page. By default they are numbered.")
     notebook: str | None = Field(None, description="A shipped notebook's name, or the path of an edited copy.")
     out: str | None = Field(
         None,

@@ -1,6 +1,6 @@
 """The parameters of the two notebooks that measure the methods."""
 
-from typing import ClassVar, Literal
+from typing import Annotated, ClassVar, Literal
 
 from pydantic import Field
 
@@ -19,5 +19,7 @@ class Comparison(CohortParameters):
     essentials: ClassVar[tuple[str, ...]] = ("genes", "cohort")
 
     n_genes: int = Field(150, ge=3, le=1000, description="The number of most variable genes to compare methods on.")
-    sample_sizes: list[int] = Field([20, 50, 200], min_length=1, description="The sizes of the simulated cohorts.")
+    sample_sizes: list[Annotated[int, Field(ge=4)]] = Field(
+        [20, 50, 200], min_length=1, description="The sizes of the simulated cohorts."
+    )
     repeats: int = Field(4, ge=2, description="The number of simulated cohorts of each size.")

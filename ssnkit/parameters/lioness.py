@@ -1,5 +1,6 @@
 """The parameters of the notebook `lioness`."""
 
+from pathlib import Path
 from typing import ClassVar, Literal, Self
 
 from pydantic import Field, model_validator
@@ -39,7 +40,9 @@ class Lioness(AdjustmentOptions, GroupOptions, CohortParameters):
         None, gt=0, lt=2, description="Also run the published recipe, on edges whose r differs by more than this."
     )
     survival: bool = Field(False, description="Test the strength of each gene against survival.")
-    survival_edges: list[tuple[str, str]] = Field([], description="Test these gene pairs against survival instead.")
+    survival_edges: list[tuple[str, str]] | str = Field(
+        [], description="Test these gene pairs instead, given as a list or in a file."
+    )
     survival_time: str | None = Field(None, description="The column of survival times, if it has an unusual name.")
     survival_event: str | None = Field(None, description="The column of events, if it has an unusual name.")
 
@@ -53,6 +56,8 @@ class Lioness(AdjustmentOptions, GroupOptions, CohortParameters):
             raise InputError(
                 "preselect is the published recipe: a contrast of two groups, with no covariates, blocks or PANDA."
             )
+        if self.network_folder and Path(self.network_folder).is_file():
+            raise InputError(f"network_folder must be a folder, but {self.network_folder} is a file.")
         if self.n_permutations and (self.n_permutations + 1) * self.fdr < 1:
             raise InputError(
                 f"{self.n_permutations} permutations cannot give a p of {self.fdr}. Ask for more, or for 0."
@@ -60,7 +65,7 @@ class Lioness(AdjustmentOptions, GroupOptions, CohortParameters):
         return self
 
     def paths(self) -> list[str]:
-        listed = self.gene_list if isinstance(self.gene_list, str) else None
+        listed = [given for given in (self.gene_list, self.survival_edges) if isinstance(given, str)]
         return [
             *super().paths(),
             *files(self.motif, self.ppi, listed, None if self.gene_sets == "go" else self.gene_sets),

@@ -14,6 +14,7 @@ from pygments import highlight
 from pygments.formatters import HtmlFormatter
 from pygments.lexers import PythonLexer
 
+from ssnkit.report.privacy import Pseudonyms
 from ssnkit.report.provenance import without_folders
 from ssnkit.report.text import TEMPLATES, markdown
 
@@ -42,7 +43,10 @@ class ReportExporter(Exporter):
 def _render(notebook: NotebookNode, name: str) -> str:
     """Return the page: title, findings, contents, and then the notebook with its code folded."""
     facts: dict[str, list[dict[str, Any]]] = {kind: [] for kind in ("title", "finding", "headline", "setup", "note")}
-    body = "\n".join(part for cell in _used(notebook.cells) for part in _cell(cell, facts) if part)
+    outputs = [output for cell in notebook.cells for output in cell.get("outputs", [])]
+    known = [output.get("metadata", {}).get("ssnkit", {}).get("pseudonyms", {}) for output in outputs]
+    pseudonyms = Pseudonyms(max(known, key=len, default={}))
+    body = "\n".join(part for cell in _used(notebook.cells) for part in _cell(cell, facts, pseudonyms) if part)
     body = body.replace(f"</pre></details>\n{_FOLD}", "\n")  # cells that show nothing share the next one's fold
     body, contents = _anchored(body.replace("</pre>\n<pre>", ""))  # timing decides how a stream is cut up
     title = facts["title"][-1]["title"] if facts["title"] else name
@@ -82,7 +86,7 @@ def _used(cells: list[NotebookNode]) -> Iterator[NotebookNode]:
         yield from (cell for cell in section if not unused or cell.cell_type == "code")
 
 
-def _cell(cell: NotebookNode, facts: dict[str, list[dict[str, Any]]]) -> Iterator[str]:
+def _cell(cell: NotebookNode, facts: dict[str, list[dict[str, Any]]], pseudonyms: Pseudonyms) -> Iterator[str]:
     if _UNSHOWN & set(cell.metadata.get("tags", [])):
         return
     if cell.cell_type == "markdown":
@@ -98,18 +102,20 @@ def _cell(cell: NotebookNode, facts: dict[str, list[dict[str, Any]]]) -> Iterato
     for text in _WARNING.findall(errors):
         if {"text": text} not in facts["note"]:
             facts["note"].append({"text": text})
-            yield _PIECES.output(_PIECES.note(without_folders(text)))
+            yield _PIECES.output(_PIECES.note(pseudonyms.in_text(without_folders(text))))
     for output in cell.outputs:
         fact = output.get("metadata", {}).get("ssnkit", {})
         if fact.get("kind") in facts:
             facts[fact["kind"]].append({**fact, "output": output.data["text/html"]})
         if fact.get("kind") not in ("title", "headline", "setup", "folder"):
-            yield _output(output)
+            yield _output(output, pseudonyms)
 
 
-def _output(output: NotebookNode) -> str:
+def _output(output: NotebookNode, pseudonyms: Pseudonyms) -> str:
     """Progress bars and library chatter go to stderr or to widgets, and are left out."""
     data = {"text/plain": output.text} if output.get("name") == "stdout" else output.get("data", {})
+    if "ssnkit" not in output.get("metadata", {}):  # whatever a cell prints may name samples too
+        data = {kind: pseudonyms.in_text(value) if kind.startswith("text/") else value for kind, value in data.items()}
     if "application/vnd.jupyter.widget-view+json" in data:
         return ""
     if "text/html" in data:

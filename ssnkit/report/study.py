@@ -19,12 +19,14 @@ from ssnkit.cohort import PreparedCohort
 from ssnkit.cohort.account import FINDING
 from ssnkit.errors import InputError, examples
 from ssnkit.folder.format import FORMAT, RECORD, store_cohort, store_table
-from ssnkit.folder.ledger import Folder, new_folder
+from ssnkit.folder.ledger import Folder, is_inside, new_folder
+from ssnkit.graph import ENDS
 from ssnkit.io.files import sha256
 from ssnkit.parallel import RunOptions, Workers
 from ssnkit.parameters import Parameters, model_named
 from ssnkit.report import citations, figures, provenance, tables, widgets
 from ssnkit.report.explorer import explorer
+from ssnkit.report.privacy import Pseudonyms
 from ssnkit.report.text import TEMPLATES, readable
 from ssnkit.report.variables import checked_parameters
 
@@ -55,11 +57,13 @@ class Study:
         self.out = (
             Path(parameters.out).expanduser() if parameters.out else new_folder(Path("results"), notebook or "study")
         )
-        self._folder = Folder(self.out)
+        self._folder = Folder(self.out, parameters.paths())
         self.run = RunOptions(executor=_executor(parameters), progress=True)
         self._record: dict[str, Any] = {"format": FORMAT, "parameters": self._values, "cohorts": {}, "tables": {}}
         self._files: dict[str, str] = {}
         self._symbols: dict[str, str] = {}
+        self._renamed: set[str] = set()
+        self._pseudonyms = Pseudonyms()
         self._numbers: dict[str, dict[str, int]] = {"Figure": {}, "Table": {}}
         figures.use_style(parameters)
         warnings.filterwarnings("ignore", "IProgress not found")  # tqdm draws its bars as text instead
@@ -72,11 +76,11 @@ class Study:
 
     def say(self, *sentences: str) -> None:
         """Show a paragraph."""
-        _show(_PIECES.paragraph(" ".join(sentences)))
+        _show(_PIECES.paragraph(self._shown(*sentences)))
 
     def finding(self, *sentences: str) -> None:
         """Show a result. The page repeats all findings at its top, and the index shows the first."""
-        text = " ".join(sentences)
+        text = self._shown(*sentences)
         _show(_PIECES.finding(text), kind="finding", text=text)
 
     def headline(self, **numbers: object) -> None:
@@ -90,8 +94,17 @@ class Study:
         `part`, such as "second" or "test", names a cohort that serves to check the first.
         """
         self._files |= cohort.files
-        self._symbols |= {gene: symbol for gene, symbol in cohort.symbols.items() if gene != symbol}
-        rows = cohort.account.map(lambda text: provenance.without_folders(text, cohort.files))
+        self._symbols |= {gene: symbol for gene, symbol in cohort.labels.items() if gene != symbol}
+        for kind, names in (("gene", cohort.symbols), ("mirna", cohort.mirna_names)):
+            if names is not None and (names != names.index).any():
+                self._renamed.add(kind)
+        prefix = f"{part}_" if part else ""
+        self.save(cohort.account, f"{prefix}account.csv")
+        if not self.parameters.show_samples:
+            self._pseudonyms.add(cohort.genes.index, cohort.people)
+            self.save(self._pseudonyms.numbers(), "sample_numbers.csv")
+            _show(_PIECES.numbered(f"{prefix}account.csv"), pseudonyms=self._pseudonyms.of)
+        rows = cohort.account.map(lambda text: self._shown(provenance.without_folders(text, cohort.files)))
         _show(tables.plain(rows[rows.step != FINDING]))
         for row in rows[rows.step == FINDING].itertuples():
             _show_about_samples((f"In the {part} cohort: " if part else "") + f"{row.what} {row.why}".strip())
@@ -99,12 +112,18 @@ class Study:
         self._record["cohorts"][name] = store_cohort(cohort, self._folder, name)
         self._write_record()
         if cohort.clusters is not None:
-            self.save(cohort.clusters, f"{part}_clusters.csv" if part else "clusters.csv")
+            self.save(cohort.clusters, f"{prefix}clusters.csv")
 
     def outliers(self, names: Collection[str]) -> None:
         """Name among the findings any further outliers that a test found in the genes that it was given."""
         if len(names):
-            _show_about_samples(f"Left out of the test as gross outliers in its genes: {examples(names, 20)}.")
+            _show_about_samples(
+                f"Left out of the test as gross outliers in its genes: {examples(map(self.sample, names), 20)}."
+            )
+
+    def sample(self, name: str) -> str:
+        """What the page calls a sample. Use it for the labels of a figure; sentences and tables need no help."""
+        return self._pseudonyms.of.get(name, name)
 
     @contextmanager
     def figure(
@@ -122,6 +141,7 @@ class Study:
         `height` is in inches at the default width. With `raster`, the page gets a picture from which no single
         sample's values can be read.
         """
+        caption = self._shown(caption)
         size = figures.size(self.parameters, ncols=ncols, nrows=nrows, height=height)
         figure, axes = plt.subplots(nrows, ncols, figsize=size, layout="constrained")
         try:
@@ -138,7 +158,8 @@ class Study:
         if file:
             self.save(table, file)
         if len(table):
-            shown = tables.flat(tables.by_symbol(table.head(rows), self._symbols))
+            caption = self._shown(caption)
+            shown = self._pseudonyms.in_table(tables.flat(tables.by_symbol(table.head(rows), self._symbols)))
             body = widgets.embed(tables.sortable(shown)) if len(shown) > tables.PLAIN_ROWS else tables.plain(shown)
             _show(_PIECES.table(body, self._number("Table", caption), caption, len(shown), len(table), file))
 
@@ -153,21 +174,25 @@ class Study:
     ) -> None:
         """Show the first `max_edges` edges, if there are any, as a network to zoom, search and hover over."""
         if len(edges):
-            shown = edges.head(max_edges)
+            caption, first = self._shown(caption), edges.head(max_edges)
+            details = self._pseudonyms.in_table(tables.by_symbol(first.drop(columns=ENDS), self._symbols))
+            shown = pd.concat([first[ENDS], details], axis=1)
             body = widgets.embed(explorer(shown, weight=weight, node_values=node_values, labels=self._symbols or None))
             legend = _PIECES.network(caption, weight, len(shown), len(edges))
             _show(_PIECES.figure(body, self._number("Figure", caption), legend))
 
     def save(self, table: pd.DataFrame | pd.Series, file: str) -> None:
         """Write a table into the study's folder. Genes that are shown by symbol get a column of symbols too."""
-        table = tables.with_symbol_columns(table.to_frame() if isinstance(table, pd.Series) else table, self._symbols)
+        table = tables.with_symbol_columns(
+            table.to_frame() if isinstance(table, pd.Series) else table, self._symbols, self._renamed
+        )
         with self.writing(file) as path:
             self._record["tables"][file] = store_table(table, path)
 
     @contextmanager
     def writing(self, name: str) -> Iterator[Path]:
         """Yield the path of a file in the study's folder, to write to. A user's file of that name is set aside."""
-        if Path(name).is_absolute() or ".." in Path(name).parts:
+        if not is_inside(name):
             raise InputError(f"Cannot save {name!r}: the name must lie inside the study's folder.")
         with self._folder.writing(name) as path:
             yield path
@@ -179,7 +204,9 @@ class Study:
         """End with the sentences of the methods, the references and the provenance. Shipped data cite themselves."""
         files = self._files | {name: sha256(Path(name).expanduser()) for name in self._unread()}
         references = citations.references(cite, files)
-        _show(_PIECES.close(" ".join(methods), references, *provenance.shareable(self._values, files)))
+        settings, hashes, versions = provenance.shareable(self._values, files)
+        settings = {name: self._shown(value) if '"' in value else value for name, value in settings.items()}
+        _show(_PIECES.close(self._shown(*methods), references, settings, hashes, versions))
         self._record["finished"] = True
         self._write_record()
         _show(_PIECES.saved(self.out.absolute().as_posix()), kind="folder")
@@ -188,6 +215,9 @@ class Study:
         """End the notebook early, as a success: there is nothing left to analyse. Call `close` first."""
         warnings.filterwarnings("ignore", "To exit: use")  # IPython's advice
         sys.exit(0)
+
+    def _shown(self, *sentences: str) -> str:
+        return self._pseudonyms.in_text(" ".join(sentences))
 
     def _write_record(self) -> None:
         with self._folder.writing(RECORD) as path, whole(path) as partial:
@@ -208,11 +238,13 @@ def _executor(parameters: Parameters) -> Workers:
     try:
         from distributed import Client
 
-        return Client(parameters.scheduler, set_as_default=False)
+        return Client(parameters.scheduler, set_as_default=False, timeout=10)
     except ImportError as error:
         raise InputError("The scheduler parameter needs Dask: pip install distributed") from error
-    except OSError as error:
-        raise InputError(f"No Dask scheduler answers at {parameters.scheduler}.") from error
+    except Exception as error:  # Dask has an error of another kind for each way in which an address can be wrong
+        raise InputError(
+            f"No Dask scheduler answers at {parameters.scheduler}. Its address is like tcp://host:8786."
+        ) from error
 
 
 def _show_about_samples(text: str) -> None:

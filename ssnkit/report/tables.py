@@ -1,6 +1,6 @@
 """Tables for reading: plain when short, and sortable and filterable when long."""
 
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 from html import escape
 
 import pandas as pd
@@ -9,27 +9,40 @@ from markupsafe import Markup
 
 from ssnkit.report.text import ASSETS, TEMPLATES, readable
 
-GENE_COLUMNS = ("gene", "gene_a", "gene_b")
+NAMED_COLUMNS = {
+    "gene": "symbol",
+    "gene_a": "symbol_a",
+    "gene_b": "symbol_b",
+    "mirna": "mirna_name",
+    "mirnas": "mirna_names",
+}
+"""The columns of identifiers, and the columns in which a saved table gives their names."""
 PLAIN_ROWS = 20
 _ROW_HEIGHT = 28
 
 
 def by_symbol(table: pd.DataFrame | pd.Series, symbols: Mapping[str, str]) -> pd.DataFrame | pd.Series:
-    """Put symbols in the place of identifiers, in the columns or the index that hold genes."""
+    """Put symbols in the place of identifiers, in the columns or the index that hold genes or miRNAs."""
     table = table.rename(index=symbols) if table.index.name == "gene" else table
     if isinstance(table, pd.Series):
         return table
-    return table.assign(**{name: _symbols(table[name], symbols) for name in GENE_COLUMNS if name in table})
+    return table.assign(**{name: _symbols(table[name], symbols) for name in NAMED_COLUMNS if name in table})
 
 
-def with_symbol_columns(table: pd.DataFrame, symbols: Mapping[str, str]) -> pd.DataFrame:
-    """Add a column of symbols for each column of genes, unless the genes are symbols already."""
-    genes = {"gene": table.index} if table.index.name == "gene" else table.filter(GENE_COLUMNS)
-    added = {name.replace("gene", "symbol"): _symbols(column, symbols) for name, column in genes.items()}
-    return table.assign(**added) if symbols else table
+def with_symbol_columns(table: pd.DataFrame, symbols: Mapping[str, str], kinds: Collection[str]) -> pd.DataFrame:
+    """Add a column of names for each column of these `kinds`: "gene", "mirna", or both."""
+    columns = {"gene": table.index} if table.index.name == "gene" else table.filter(NAMED_COLUMNS)
+    added = {
+        NAMED_COLUMNS[name]: _symbols(column, symbols)
+        for name, column in columns.items()
+        if name.startswith(tuple(kinds))
+    }
+    return table.assign(**added)
 
 
 def _symbols(genes: pd.Series | pd.Index, symbols: Mapping[str, str]) -> pd.Series | pd.Index:
+    if genes.name == "mirnas":  # each cell lists several
+        return genes.map(lambda cell: ", ".join(symbols.get(name, name) for name in cell.split(", ")))
     return genes.map(lambda gene: symbols.get(gene, gene))
 
 
@@ -46,7 +59,7 @@ def flat(table: pd.DataFrame | pd.Series) -> pd.DataFrame:
 
 def texts(column: pd.Series) -> list[str]:
     """Format a column. Genes may be numbered, and such names are left alone."""
-    if column.name in (*GENE_COLUMNS, "mirna", "sample"):
+    if column.name in (*NAMED_COLUMNS, "sample"):
         return [str(value) for value in column]
     return [readable(value, column=column.name) for value in column]
 

@@ -15,7 +15,7 @@ from ssnkit.notes import collecting
 from ssnkit.run.execution import StudyFailed
 from ssnkit.run.index import write_index
 from ssnkit.run.plan import Plan, read_plan
-from ssnkit.run.runner import run_study
+from ssnkit.run.runner import require_own_folder, run_study
 
 
 class Batch:
@@ -62,6 +62,7 @@ class Batch:
                 (other for place, (other, _) in ready.items() if place.resolve() == folder.resolve()), None
             ):
                 raise InputError(f"Its report would replace that of {twin} in {folder}. Rename one of the files.")
+            require_own_folder(file, plan, folder)
             ready[folder] = (file, plan)
         except (InputError, OSError) as error:
             self._fail(file, error)
@@ -80,7 +81,7 @@ class Batch:
 
         try:
             with self._printing_notes():
-                run_study(plan, folder, tell=tell, stop=self._stop)
+                run_study(file, plan, folder, tell=tell, stop=self._stop)
             self._console.print(f"{file.stem}: wrote {folder / 'report.html'}")
         except Exception as error:  # whatever it was, the other studies go on
             if isinstance(error, DataUnavailable) and self.skip_missing_data:

@@ -7,6 +7,7 @@ from collections.abc import Collection
 from pathlib import Path
 from urllib.parse import quote
 
+from ssnkit.atomic import whole
 from ssnkit.folder.ledger import Folder
 from ssnkit.parameters import MODELS
 from ssnkit.report.text import TEMPLATES
@@ -27,8 +28,8 @@ def write_index(out: Path, *, failed: Collection[str] = ()) -> None:
         grouped.setdefault(study.get("section", "Other studies"), []).append(study)
     sections = [(heading, own, _shared_labels(own)) for heading, own in grouped.items()]
     text = TEMPLATES.get_template("index.html").render(title="Studies", sections=sections, failed=sorted(failed))
-    with Folder(out).staging() as stage:
-        (stage / "index.html").write_bytes(text.encode())
+    with Folder(out).writing("index.html") as path, whole(path) as partial:
+        partial.write_bytes(text.encode())
 
 
 def _shared_labels(studies: list[dict]) -> list[str]:

@@ -45,6 +45,42 @@ def test_genes_are_named_by_symbol_in_a_list_or_a_file(tmp_path):
         cohort.find_genes(["MYC"])
 
 
+@pytest.mark.parametrize(
+    "text",
+    [
+        "GENE01,GENE02\nGENE03,GENE04\n",
+        "a\tb\nGENE01\tGENE02\nGENE03\tGENE04",
+        "n,gene_a,gene_b\n1,GENE01,GENE02\n2,GENE03,GENE04",
+    ],
+)
+def test_pairs_may_be_in_a_file(tmp_path, text):
+    (tmp_path / "pairs.txt").write_text(text)
+    cohort = load_cohort(genes=datasets.simulate_rewiring(n_genes=20).genes)
+    assert cohort.find_pairs(str(tmp_path / "pairs.txt")) == [("GENE01", "GENE02"), ("GENE03", "GENE04")]
+
+
+def test_what_the_tests_would_refuse_is_known_before_any_network_is_built():
+    given = datasets.simulate_rewiring(n_genes=20)
+    samples = given.samples.assign(site=given.samples.group, rare=["x"] * 50 + ["y"] * 3, OS_STATUS=[1] * 5 + [0] * 48)
+    for options, message in (
+        ({"group": "rare"}, "fewer than 6"),
+        ({"group": "group", "covariates": ["site"]}, "confounded"),
+    ):
+        with pytest.raises(InputError, match=message):
+            load_cohort(genes=given.genes, samples=samples, **options).check_design()
+    cohort = load_cohort(genes=given.genes, samples=samples, group="group")
+    cohort.check_design()
+    with pytest.raises(InputError, match="There are 5 events"):
+        cohort.check_design(cohort.survival())
+
+
+@pytest.mark.parametrize("axis", ["index", "columns"])
+def test_a_control_character_in_a_name_is_refused_at_once(axis):
+    genes = datasets.simulate_rewiring(n_genes=20).genes.rename({"S01": "S\x0701", "GENE01": "GENE\x0701"}, axis=axis)
+    with pytest.raises(InputError, match=r"control character: '\w+\\x0701'"):
+        load_cohort(genes=genes)
+
+
 def test_a_selection_keeps_all_tables_in_step():
     cohort = load_cohort(cohort="simulated_cerna", covariates=["batch"])
     part = cohort.select(["S009", "S002"])

@@ -1,6 +1,7 @@
 """Every shipped notebook runs, on small parameters."""
 
 import hashlib
+import re
 from dataclasses import replace
 from pathlib import Path
 
@@ -83,7 +84,9 @@ def test_lioness_says_what_it_found_about_the_samples(run):
     save(cohort)
     cohort.samples.assign(patient=np.arange(80) // 2).to_csv("clinical.csv")
     findings = run(notebook="lioness", genes="genes.tsv", samples="clinical.csv", n_permutations=19)
-    assert "failed libraries: S80." in findings and "79 samples come from 40 patients" in findings
+    assert "failed libraries: [hidden]." in findings and "79 samples come from 40 patients" in findings
+    assert "failed libraries: S80." in Path("reports/study/account.csv").read_text("utf-8")
+    assert "Gene sets were not tested" in findings and "name a GMT file in gene_sets" in findings
     index = Path("reports/index.html").read_text("utf-8")
     assert ", none differ" in index and "S80" not in index
     assert "clusters (of 59 and 20)" in findings and ", none differ" in findings
@@ -153,6 +156,31 @@ def test_a_study_and_load_cohort_give_the_same_numbers(run):
             ssnkit.lioness(ssnkit.most_variable(own.genes, 500)), own.groups, **own.design
         )
         pd.testing.assert_frame_equal(results.tables["edges"][edges.columns], edges)
+
+
+@pytest.mark.parametrize("notebook", ["lioness", "patient_cerna"])
+def test_a_page_names_no_patient_unless_asked(run, notebook):
+    given = datasets.simulated_subtypes()
+    names = {name: f"MRN{number}x" for number, name in enumerate(given.genes.index)}
+    genes, mirnas = (table.rename(names).iloc[:, :60] for table in (given.genes, given.mirnas))
+    genes.iloc[5] -= 15
+    save(replace(given, genes=genes.rename(str.lower), mirnas=mirnas[1:]))
+    people = pd.DataFrame({"subtype": ["A", "B", "C"] * 121}, [*names.values(), "Ada King", "MRN998x", "MRN999x"])
+    people.assign(subtype=people.subtype.mask(people.index == "MRN7x")).to_csv("clinical.csv")
+    options = {"notebook": notebook, "genes": "genes.tsv", "samples": "clinical.csv", "group": "subtype"}
+    if notebook == "patient_cerna":
+        options |= {"mirnas": "mirnas.csv", "targets": "none", "n_draws": 9999, "patient": "mrn2x"}
+
+    def leaked(**more):
+        run(**options, **more, n_permutations=19)
+        texts = [file.read_text("utf-8") for file in Path("reports").rglob("*.*") if file.suffix in (".html", ".svg")]
+        return set(re.findall(r"(?i)\bMRN\d+x\b|Ada King", " ".join(texts)))
+
+    assert leaked() == set()
+    tables = ssnkit.load_results("reports/study").tables
+    assert tables["sample_numbers"].index.isin(genes.index.str.lower()).all()
+    assert tables["account"].what.str.contains("Ada King").any()
+    assert {"Ada King", "mrn7x"} <= leaked(show_samples=True)
 
 
 def test_lioness_along_a_continuous_outcome(run):

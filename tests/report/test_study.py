@@ -39,6 +39,19 @@ def test_saving_keeps_a_users_file_and_stays_in_the_folder(tmp_path):
         study.save(TABLE, "../edges.csv")
 
 
+def test_a_study_in_jupyterlab_never_replaces_its_input(tmp_path):
+    (tmp_path / "edges.csv").write_text("input")
+    with pytest.raises(InputError, match="would replace an input"):
+        Study({"out": ".", "genes": "edges.csv"}, "lioness").save(TABLE, "edges.csv")
+    assert (tmp_path / "edges.csv").read_text() == "input"
+
+
+@pytest.mark.parametrize("address", ["127.0.0.1", "carrier-pigeon://127.0.0.1:1", "tcp://127.0.0.1:port"])
+def test_a_malformed_scheduler_is_a_plain_error(address):
+    with pytest.raises(InputError, match="No Dask scheduler"):
+        Study({"scheduler": address})
+
+
 def test_figures_take_the_studys_format_size_and_font():
     study = Study({"figure_format": "pdf", "figure_width": 4, "font": "DejaVu Serif", "font_size": 7})
     with study.figure("a", "A.") as ax:

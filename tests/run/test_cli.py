@@ -5,6 +5,7 @@ import socket
 import subprocess
 import sys
 import time
+from pathlib import Path
 from threading import Event
 
 import psutil
@@ -30,7 +31,7 @@ def ssnkit(*arguments):
 
 
 def contents(folder):
-    return {file.name: file.read_bytes() for file in folder.iterdir()}
+    return {file.name: file.read_bytes() for file in folder.iterdir() if file.is_file()}
 
 
 def test_a_batch_goes_on_and_keeps_the_last_good_report(tmp_path, write_study):
@@ -98,6 +99,17 @@ def test_two_files_of_one_name_do_not_share_a_report(tmp_path, write_study):
     file = write_study(tmp_path, "a", bare=True)
     result = ssnkit("run", file, shutil.copy(file, tmp_path / "a.yml"))
     assert result.exit_code == 1 and "would replace" in result.output
+
+
+def test_another_study_of_the_same_name_is_refused_but_an_edited_or_moved_one_is_not(tmp_path, write_study):
+    for name in "ab":
+        (tmp_path / name).mkdir()
+    first = write_study(tmp_path / "a", "my", bare=True)
+    assert ssnkit("run", first).exit_code == 0
+    refused = ssnkit("run", write_study(tmp_path / "b", "my", bare=True))
+    assert refused.exit_code == 1 and f"another study, {Path('a/my.yaml')}" in refused.output
+    assert ssnkit("run", write_study(tmp_path / "a", "my", bare=True, seed=1)).exit_code == 0
+    assert ssnkit("run", shutil.move(first, "my.yaml")).exit_code == 0
 
 
 def test_missing_data_fail_unless_skipped(tmp_path, write_study, monkeypatch):

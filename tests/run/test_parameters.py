@@ -99,6 +99,12 @@ def test_the_files_of_a_study_are_known_before_it_runs(tmp_path, monkeypatch):
     ("values", "message"),
     [
         ({"notebook": "lioness"}, "Give genes"),
+        ({"notebook": "null_model", "seed": 2**32}, "less than 4294967296"),
+        ({"notebook": "lioness", "genes": "a.csv", "network_folder": __file__}, "is a file"),
+        ({"notebook": "comparison", "genes": "a.csv", "sample_sizes": [-20]}, "sample_sizes"),
+        ({"notebook": "patient_cerna", "module_sizes": [-1, 5]}, "module_sizes"),
+        ({"notebook": "patient_cerna", "module_sizes": [50, 5]}, "fewest genes first"),
+        ({"notebook": "sponge", "alphas": [2]}, "alphas"),
         ({"notebook": "lionness"}, "Did you mean 'lioness'"),
         ({"notebook": "sponge", "cohort": "liver"}, "Give targets"),
         ({"notebook": "sponge", "genes": "a.csv", "targets": "none"}, "both genes and mirnas"),

@@ -1,0 +1,68 @@
+"""A page is made to be shared, so it names no sample and no patient."""
+
+import re
+from collections.abc import Iterable, Mapping
+
+import pandas as pd
+
+from ssnkit.io.matching import BARCODE
+
+HIDDEN = "[hidden]"
+_STARTS = re.compile(r"(?<![^\W_])\S")
+_ENDS = re.compile(r"(?<=\S)(?![^\W_])")
+_OPENS_ITEM = re.compile(r'(: |, |= | or |such as |\[|")$')
+_CLOSES_ITEM = re.compile(r'$|[,.](\s|$)| and | = | or | \(|\]|"')
+
+
+class Pseudonyms:
+    """What stands in the place of each name: a number for an analysed sample, and "[hidden]" for anyone else."""
+
+    def __init__(self, of: Mapping[str, str] | None = None) -> None:
+        self.of = dict(of or {})
+
+    def add(self, samples: Iterable[str], others: Iterable[str]) -> None:
+        numbered = {name: shown for name, shown in self.of.items() if shown != HIDDEN}
+        for name in samples:
+            numbered.setdefault(name, f"sample #{len(numbered) + 1}")
+        self.of = dict.fromkeys([*self.of, *others], HIDDEN) | numbered
+
+    def numbers(self) -> pd.Series:
+        """The key to the numbers, which is saved beside the page."""
+        numbered = {name: shown for name, shown in self.of.items() if shown != HIDDEN}
+        return pd.Series(numbered, name="on the page").rename_axis("sample")
+
+    def in_text(self, text: str) -> str:
+        """Replace each name that stands as a word, the longest first."""
+        if not self.of:
+            return text
+        longest, ends = max(map(len, self.of)), {found.start() for found in _ENDS.finditer(text)}
+        parts, done = [], 0
+        for start in (found.start() for found in _STARTS.finditer(text)):
+            for end in range(min(start + longest, len(text)), start, -1):
+                if start >= done and end in ends and self._is_name(text, start, end):
+                    parts += [text[done:start], self.of[text[start:end]]]
+                    done = end
+        return BARCODE.sub(_hide_barcode, "".join(parts) + text[done:])
+
+    def in_table(self, table: pd.DataFrame) -> pd.DataFrame:
+        """Replace the names in a table whose index is no more than row numbers."""
+        hidden = table.rename(columns=self.in_text)
+        for place, (label, column) in enumerate(table.items()):
+            if not pd.api.types.is_numeric_dtype(column):
+                known = self.of if re.search("sample|patient", str(label)) else {}
+                shown = {text: known.get(text) or self.in_text(text) for text in column if isinstance(text, str)}
+                hidden.isetitem(place, column.astype(object).map(lambda cell, shown=shown: shown.get(cell, cell)))
+        return hidden
+
+    def _is_name(self, text: str, start: int, end: int) -> bool:
+        """A number or a very short name could be anything, so it counts only as an item of a list."""
+        name = text[start:end]
+        if name not in self.of:
+            return False
+        if len(name) > (4 if name.isdigit() else 2):
+            return not name.isdigit() or text[start - 1 : start] != "."  # the decimals of a number
+        return bool(_OPENS_ITEM.search(text, max(0, start - 8), start) and _CLOSES_ITEM.match(text, end))
+
+
+def _hide_barcode(found: re.Match) -> str:
+    return f"{HIDDEN}." if found[0].endswith(".") else HIDDEN
