@@ -10,8 +10,8 @@ import pandas as pd
 
 from ssnkit.checks import require_fit
 from ssnkit.errors import InputError
-from ssnkit.io import geo, rfiles
-from ssnkit.io.files import File
+from ssnkit.io import folders, gdc, geo, rfiles, workbooks
+from ssnkit.io.files import NO_FOLDER, File
 from ssnkit.io.sheet import Sheet
 
 if TYPE_CHECKING:
@@ -22,7 +22,19 @@ TOO_LARGE = "Save fewer features or samples."
 
 
 def read_table(file: File, *, likely: Callable[[pd.DataFrame], bool]) -> Sheet | pd.DataFrame:
-    """Return text and workbooks as a Sheet, and typed formats as a frame. `likely` picks among R objects."""
+    """Return text and workbooks as a Sheet, and typed formats as a frame. `likely` picks among R objects.
+
+    A folder, or the sample sheet of a GDC cart, gives the expression in its files, with a column for each sample.
+    """
+    if file.format == "folder":
+        return folders.values(file)
+    found = _own_table(file, likely)
+    if isinstance(found, Sheet) and gdc.is_sheet(found.names):
+        return gdc.values(file, tidy_cells(found.cells()))
+    return found
+
+
+def _own_table(file: File, likely: Callable[[pd.DataFrame], bool]) -> Sheet | pd.DataFrame:
     if file.table is not None:
         table = file.table.infer_objects()
         mixed = any(pd.api.types.is_object_dtype(kind) for kind in table.dtypes)
@@ -32,7 +44,7 @@ def read_table(file: File, *, likely: Callable[[pd.DataFrame], bool]) -> Sheet |
             return geo.values(file)
         return Sheet(file.text, "\t", skip=2) if GCT.match(file.text) else Sheet(file.text)
     if file.format == "excel":
-        return _workbook(file)
+        return workbooks.sheet(file)
     if file.format == "h5ad":
         return _with_names(_layer(file))
     if file.format == "parquet":
@@ -41,22 +53,22 @@ def read_table(file: File, *, likely: Callable[[pd.DataFrame], bool]) -> Sheet |
         size = parquet.read_metadata(file.path)
         require_fit(size.num_rows * size.num_columns, "The table", TOO_LARGE)
         return _with_names(pd.read_parquet(file.path))
-    objects = rfiles.read_objects(file.path)
-    tables = {name: rfiles.as_frame(value) for name, value in objects.items() if rfiles.is_table(value)}
-    fitting = [name for name, table in tables.items() if likely(table)]
-    return _with_names(tables[file.choose(list(tables), fitting or list(tables))])
+    return _with_names(rfiles.table(file, likely))
 
 
 def read_cells(file: File) -> pd.DataFrame:
     """Return a table of mixed columns as trimmed text, without empty rows or nameless empty columns."""
+    if file.format == "folder":
+        raise InputError(NO_FOLDER)
     if file.format == "h5ad":
         table = _with_names(_anndata(file).obs)
     elif geo.is_series(file):
         table = geo.samples(file)
     else:
-        found = read_table(file, likely=lambda table: not mostly_numeric(table))
+        found = _own_table(file, lambda table: not mostly_numeric(table))
         table = found.cells() if isinstance(found, Sheet) else found
-    return tidy_cells(table)
+    cells = tidy_cells(table)
+    return gdc.samples(cells) if gdc.is_sheet(cells.columns) else cells
 
 
 def tidy_cells(table: pd.DataFrame) -> pd.DataFrame:
@@ -98,14 +110,6 @@ def _with_names(table: pd.DataFrame) -> pd.DataFrame:
     if unnamed and (isinstance(table.index, pd.RangeIndex) or not pd.api.types.is_numeric_dtype(table.dtypes.iloc[0])):
         return table.reset_index(drop=True)
     return table.reset_index(names=[name or "" for name in table.index.names], allow_duplicates=True)
-
-
-def _workbook(file: File) -> Sheet:
-    with pd.ExcelFile(file.path, engine="calamine") as book:
-        names = [str(name) for name in book.sheet_names]
-        used = [name for name in names if file.part is None and book.book.get_sheet_by_name(name).height > 1]
-        cells = pd.read_excel(book, file.choose(names, used or names[:1]), header=None, dtype=object, na_filter=False)
-    return Sheet(cells.to_csv(sep="\t", header=False, index=False, lineterminator="\n"), "\t")
 
 
 def _layer(file: File) -> pd.DataFrame:
