@@ -1,5 +1,6 @@
 """The record of what was read, and of what was done to it."""
 
+import hashlib
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, field
@@ -7,7 +8,7 @@ from dataclasses import dataclass, field
 import pandas as pd
 
 from ssnkit.datasets import download
-from ssnkit.errors import InputError
+from ssnkit.errors import InputError, counted
 from ssnkit.io.files import File, sha256
 from ssnkit.notes import collecting
 
@@ -31,8 +32,17 @@ class Account:
         self.rows += [(name, what, why) for what, why in notes]
 
     def add_file(self, source: str | pd.DataFrame) -> None:
-        if isinstance(source, str):
-            self.files[source] = sha256(File.named(source).path)
+        if isinstance(source, str) and (file := File.named(source)).format != "folder":
+            self.files[source] = sha256(file.path)
+
+    def add_members(self, source: str, file: File) -> None:
+        """Record one hash for all the files of a folder or cart, which may be many, and named after patients."""
+        listing = "".join(f"{digest}  {name}\n" for name, digest in sorted(file.members.items()))
+        digest = hashlib.sha256(listing.encode(errors="surrogateescape")).hexdigest()
+        if file.format == "folder":
+            self.files[source] = digest
+        else:
+            self.files[f"{source} ({counted(len(file.members), 'file')} of {file.wanted})"] = digest
 
     def add_published(self, name: str) -> None:
         self.files |= download.hashes(name)

@@ -45,7 +45,11 @@ WITH_OWN_PRIOR = ("simulated_cerna", "simulated_subtypes")
 class GeneOptions(Validated):
     """Gene expression, and what is known of the samples."""
 
-    genes: Given | None = Field(None, description="Your gene expression file. `file#part` names a sheet or an object.")
+    genes: Given | list[Given] | None = Field(
+        None,
+        description="Your gene expression: a file, a GDC sample sheet, a folder with a file for each sample, "
+        "or a list of these to join by sample. `file#part` names a sheet or an object.",
+    )
     samples: Given | list[Given] | None = Field(None, description="Your sample table, or a list of several to join.")
     cohort: CohortName | None = Field(None, description="The name of a shipped cohort, in place of your own files.")
     keep: dict[str, Label | list[Label]] = Field(
@@ -113,7 +117,7 @@ class GroupOptions(Validated):
 class MirnaOptions(Validated):
     """The miRNAs of the same samples, and which may bind which gene."""
 
-    mirnas: Given | None = Field(None, description="Your miRNA expression file.")
+    mirnas: Given | None = Field(None, description="Your miRNA expression: a file, a GDC sample sheet or a folder.")
     targets: Given | list[Given] | None = Field(
         None,
         description="The prior: `targetscan`, `mircode`, a file, or a list of these. "
@@ -148,7 +152,7 @@ class CohortOptions(MirnaOptions, AdjustmentOptions, GroupOptions, GeneOptions):
 
     @model_validator(mode="after")
     def _complete(self) -> Self:
-        if self.genes is None and self.cohort is None:
+        if not as_list(self.genes) and self.cohort is None:
             raise InputError("Give genes (the path of your expression file) or cohort (the name of a shipped one).")
         if self.genes is not None and self.cohort is not None:
             raise InputError("Give either cohort (a shipped one) or genes (your file), not both.")

@@ -7,6 +7,7 @@ from typing import NamedTuple
 import pandas as pd
 
 from ssnkit.cohort.account import Account, name_of
+from ssnkit.cohort.joining import join_genes
 from ssnkit.cohort.options import CohortOptions, as_list
 from ssnkit.datasets import published, simulated
 from ssnkit.datasets.cohort import Cohort
@@ -34,7 +35,7 @@ def read(options: CohortOptions, account: Account) -> tuple[Cohort, list[SampleT
     if options.genes is None:
         cohort = _shipped(str(options.cohort), account, with_mirnas=bool(options.priors))
     else:
-        cohort = _own(options.genes, options, sheets, account)
+        cohort = _own(as_list(options.genes), options, sheets, account)
     return cohort, sheets + [_sample_table(source, account, list(cohort.genes.index)) for source in nameless]
 
 
@@ -68,21 +69,37 @@ def _sample_table(source: str | pd.DataFrame, account: Account, order: list[str]
     return SampleTable(source, cells)
 
 
-def _own(source: str | pd.DataFrame, options: CohortOptions, sheets: list[SampleTable], account: Account) -> Cohort:
-    """Read the expression tables. A sample table inside the genes' file is added to `sheets`."""
+def _own(
+    sources: list[str | pd.DataFrame], options: CohortOptions, sheets: list[SampleTable], account: Account
+) -> Cohort:
+    """Read the expression tables. A sample table that comes with the genes is added to `sheets`."""
     known = [cell for _, cells in sheets for name in cells for cell in cells[name].dropna().unique()]
-    of_genes = _Matrix.read(source, options.id_column, options, account)
-    of_mirnas = None if options.mirnas is None else _Matrix.read(options.mirnas, None, options, account)
+    parts = [_Matrix.read(source, "genes", options, account) for source in sources]
+    of_mirnas = None if options.mirnas is None else _Matrix.read(options.mirnas, "mirnas", options, account)
     if of_mirnas:  # its samples, whichever side they are on
         known += [name for side in of_mirnas.values.axes for name in side]
-    genes = of_genes.turned(options.orientation, known, options, account)
+    genes = _genes(parts, known, options, account)
     mirnas = of_mirnas.turned(options.mirna_orientation, list(genes.index), options, account) if of_mirnas else None
-    if not isinstance(source, str):
-        genes.attrs = source.attrs  # the library sizes behind log-CPM values
-        return Cohort("own", genes, mirnas)
-    if of_genes.carries_samples and source not in [name_of(sheet.source) for sheet in sheets]:
-        sheets.append(_sample_table(source, account))
-    return Cohort(File.named(source).path.name.partition(".")[0], genes, mirnas)
+    for part in parts:
+        if part.carries_samples and part.source not in [name_of(sheet.source) for sheet in sheets]:
+            sheets.append(_sample_table(part.source, account))
+    if isinstance(sources[0], str):
+        return Cohort(File.named(sources[0]).path.absolute().name.partition(".")[0], genes, mirnas)
+    if len(sources) == 1:
+        genes.attrs = sources[0].attrs  # the library sizes behind log-CPM values
+    return Cohort("own", genes, mirnas)
+
+
+def _genes(parts: list["_Matrix"], known: list[str], options: CohortOptions, account: Account) -> pd.DataFrame:
+    first, *later = parts
+    their_names = [name for part in later for side in part.values.axes for name in side]
+    genes = first.turned(options.orientation, known + their_names, options, account)
+    if not later:
+        return genes
+    tables = [genes, *(part.turned(options.orientation, list(genes.index), options, account) for part in later)]
+    names = [part.source if isinstance(part.source, str) else f"table {i}" for i, part in enumerate(parts, 1)]
+    with account.step("Read"):
+        return join_genes(dict(zip(names, tables, strict=True)), options.transform)
 
 
 class _Matrix(NamedTuple):
@@ -94,13 +111,16 @@ class _Matrix(NamedTuple):
     carries_samples: bool
 
     @classmethod
-    def read(
-        cls, source: str | pd.DataFrame, id_column: str | None, options: CohortOptions, account: Account
-    ) -> "_Matrix":
-        with account.step("Read"), reading(source) as file:
+    def read(cls, source: str | pd.DataFrame, wanted: str, options: CohortOptions, account: Account) -> "_Matrix":
+        id_column = options.id_column if wanted == "genes" else None
+        with account.step("Read"), reading(source, wanted) as file:
             values = read_matrix(file, id_column=id_column, decimal=options.decimal)
-            matrix = cls(source, values, fixed_orientation(file), file.format == "h5ad" or geo.is_series(file))
+            fixed = "samples_in_columns" if file.members else fixed_orientation(file)
+            is_cart = bool(file.members) and file.format != "folder"
+            matrix = cls(source, values, fixed, is_cart or file.format == "h5ad" or geo.is_series(file))
         account.add_file(source)
+        if file.members:
+            account.add_members(str(source), file)
         return matrix
 
     def turned(self, asked: str, known: list[str], options: CohortOptions, account: Account) -> pd.DataFrame:
