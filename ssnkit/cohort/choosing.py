@@ -1,17 +1,19 @@
 """Which samples an analysis uses: those in all its files, that it keeps, and that have what it needs."""
 
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Mapping, Sequence
 
 import pandas as pd
 
 from ssnkit.cohort.features import merge_repeats
 from ssnkit.cohort.options import CohortOptions
 from ssnkit.errors import InputError, counted, examples
+from ssnkit.io import aliquots
 from ssnkit.io.files import require_column
+from ssnkit.io.headings import find_column
 from ssnkit.io.labels import as_labels, match_labels
-from ssnkit.io.matching import match_samples, replicates, sample_type
+from ssnkit.io.matching import match_samples, sample_type
 from ssnkit.io.numbers import NUMBER
-from ssnkit.io.samples import as_numbers, default_key, index_by
+from ssnkit.io.samples import as_numbers, default_key, index_by, upright
 from ssnkit.notes import note, note_dropped
 
 
@@ -21,8 +23,8 @@ def one_row_each(table: pd.DataFrame, rule: str | None) -> pd.DataFrame:
     table = table[~empty] if empty.any() else table
     if table.index.has_duplicates:
         table = merge_repeats(table.T, rule, "sample").T
-    extra = replicates(table.index)
-    note_dropped(extra, "replicate aliquot", "Each TCGA sample keeps its first vial and, of that, its last barcode.")
+    extra = aliquots.replicates(table.index)
+    note_dropped(extra, "replicate aliquot", aliquots.RULE)
     return table.drop(index=extra) if extra else table
 
 
@@ -38,11 +40,21 @@ def in_both(genes: pd.DataFrame, mirnas: pd.DataFrame) -> tuple[pd.DataFrame, pd
     return genes, mirnas.loc[list(found.values())].set_axis(genes.index)
 
 
-def joined(samples: pd.DataFrame, cells: pd.DataFrame, key: str | None, needed: Collection[str]) -> pd.DataFrame:
+def joined(
+    samples: pd.DataFrame,
+    cells: pd.DataFrame,
+    key: str | None,
+    needed: Collection[str],
+    keep: Mapping[str, object] | None = None,
+) -> pd.DataFrame:
     """Add a sheet's columns: by sample name, or else through a column that an earlier sheet has too (a patient's)."""
     names = pd.Series(samples.index, index=samples.index)
-    key, found = _join_column(samples, cells, key)
-    rows = index_by(cells[cells[key].isin(found.values())], key, needed)
+    # An earlier sheet, or a barcode, has the first claim to a name.
+    taken = [*samples, "sample_type"] if any(map(sample_type, names)) else list(samples)
+    cells = _as_named(upright(cells, samples.index), [name for name in needed if name not in taken])
+    key, found = _join_column(samples, cells, key and find_column(key, cells))
+    of_rows = {name: wanted for name, wanted in (keep or {}).items() if name in cells and name not in (key, *taken)}
+    rows = index_by(cells[cells[key].isin(found.values())], key, needed, of_rows)
     _note_matches(found, f"the column {key} of the sample table")
     if absent := [name for name in names if name not in found]:
         note(f"The sample table lacks {counted(len(absent), 'sample')}: {examples(absent)}.")
@@ -101,6 +113,15 @@ def _refuse_mix(samples: pd.DataFrame) -> None:
             f"Choose one with keep: {{sample_type: {types[~normal].iloc[0]}}}, adjust with covariates: [sample_type], "
             "or list both types under keep to pool them all the same."
         )
+
+
+def _as_named(cells: pd.DataFrame, names: Collection[str]) -> pd.DataFrame:
+    """Give columns the names by which the parameters ask for them."""
+    found = {name: column for name in names if (column := find_column(name, cells)) != name}
+    for name, column in found.items():
+        note(f"{name} is the column {column}.")
+    cells = cells.assign(**{name: cells[column] for name, column in found.items()})
+    return cells.drop(columns=[column for column in found.values() if column not in names])
 
 
 def _join_column(samples: pd.DataFrame, cells: pd.DataFrame, asked: str | None) -> tuple[str, dict[str, str]]:

@@ -75,7 +75,7 @@ def match(options: CohortOptions) -> Matched:
     for place, (source, cells) in enumerate(sheets):
         key = options.sample_column if place == 0 or options.sample_column in cells else None
         with account.step("Samples", source):
-            samples = choosing.joined(samples, cells, key, [*needs, *options.keep])
+            samples = choosing.joined(samples, cells, key, [*needs, *options.keep], options.keep)
     with account.step("Samples"):
         samples = choosing.chosen(choosing.with_sample_type(samples), options, needs)
     with account.step("Genes", options.genes):

@@ -9,6 +9,11 @@ from ssnkit.errors import InputError
 
 LIONESS = "https://raw.githubusercontent.com/mararie/lionessR/c6031fbed1219595a15b5fb2789afc01c5164c55/data"
 SPONGE = "https://raw.githubusercontent.com/daisybio/SPONGE/d2592800cd2b72b92fe59aba2183f1dffcac3465/data"
+ENRICHMIR = (
+    "https://raw.githubusercontent.com/ETHZ-INS/enrichMiR_benchmark/a55dbce64815a8ae53ab0cab095b8f6d8ada8ed0/data"
+)
+SOURCES = {"osteosarcoma": LIONESS, "mirna_families": ENRICHMIR}
+"""Where the files are that do not come from SPONGE."""
 TIMEOUT = (3, 10)
 """Seconds to wait for a connection, and then for each piece of the file."""
 
@@ -30,6 +35,7 @@ FILES = {
     },
     "targetscan": {"targetscan.RData": "2cfc586c0caab95a1ca8202f20115d1524f648d3866f831bd459b063d3cf27af"},
     "mircode": {"mircode.RData": "0c17e415a738cbcaf37b676fc4b5743c8f056f0e06add6a977694afe1221044c"},
+    "mirna_families": {"miR_Family_Info.txt": "d671d0d330f310b6dfc42e3de654b17c6e7f2c61d8b06b094b872d480f6d8b47"},
     "sponge_covariances": {
         "scor_simulation_cov_matrices.RData": "ea18653ee62951339c32698f300386d6b2d0aa6be4a2b661b4b98bc94a62c921"
     },
@@ -52,7 +58,7 @@ def ensure(name: str) -> list[Path]:
 
     pooch.get_logger().setLevel("WARNING")  # its notes would put local paths into reports
     folder = cache()
-    source = (os.environ.get("SSNKIT_DATA_URL") or (LIONESS if name == "osteosarcoma" else SPONGE)).rstrip("/")
+    source = (os.environ.get("SSNKIT_DATA_URL") or SOURCES.get(name, SPONGE)).rstrip("/")
     files = hashes(name)
     store = pooch.Pooch(folder, f"{source}/", registry=files)
     for file in files:

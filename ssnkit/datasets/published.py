@@ -100,8 +100,16 @@ def targets(source: str = "targetscan", *, ids: str = "symbol") -> pd.DataFrame:
     """
     require_choice(source, ("targetscan", "mircode"), "source")
     require_choice(ids, ("symbol", "ensembl"), "ids")
-    name = f"{source}_{'symbol' if ids == 'symbol' else 'ensg'}"
-    sites = as_frame(read_objects(ensure(source)[0])[name])
+    return target_tables(source, [ids])[0]
+
+
+def target_tables(source: str, ids: list[str]) -> list[pd.DataFrame]:
+    """Return `targets` for each kind of gene name, from one reading of the file."""
+    objects = read_objects(ensure(source)[0])
+    return [_pairs(as_frame(objects[f"{source}_{'symbol' if kind == 'symbol' else 'ensg'}"])) for kind in ids]
+
+
+def _pairs(sites: pd.DataFrame) -> pd.DataFrame:
     sites = sites[sites.index.notna()]
     counts = sites.to_numpy()
     rows, columns = np.nonzero(counts > 0)

@@ -46,9 +46,22 @@ def gene_kind(name: str) -> str:
     return "ensembl" if re.match(r"ENS[A-Z]*G\d{6}", name) else "entrez" if name.isdigit() else "symbol"
 
 
+def gene_parts(name: str) -> dict[str, str]:
+    """Return a gene's names by their kind. "TP53 (7157)", "TP53|7157" and "ENSG00000141510|TP53" have two each."""
+    both = re.fullmatch(r"([^|]+?) *\| *([^|]+)", name) or re.fullmatch(r"(\S+) \((\S+)\)", name)
+    if re.search(r" \(\d\)$", name) and both and _symbol_of().get(both[2]) != both[1]:
+        both = None  # "MYC (2)" numbers a copy, whereas "A2M (2)" gives the Entrez identifier
+    if both and "_PAR_Y" not in name:  # the copy on Y must not compete with the gene for its symbol
+        parts = {gene_kind(part): without_version(part) for part in both.groups()}
+        if len(parts) == 2:
+            return {kind: part for kind, part in parts.items() if part not in ("?", "NA")}
+    return {gene_kind(name): without_version(name)}
+
+
 def is_gene(name: str) -> bool:
     """Tell whether a name is an Ensembl identifier, an Affymetrix or Illumina probe, or a human or mouse symbol."""
-    return bool(re.match(r"ENS[A-Z]*\d{6}|ILMN_\d|.*_at$", name)) or name.partition("|")[0].upper() in _all_symbols()
+    parts = [name.partition("|")[0], *gene_parts(name).values()]
+    return any(re.match(r"ENS[A-Z]*\d{6}|ILMN_\d|.*_at$", part) or part.upper() in _all_symbols() for part in parts)
 
 
 def symbols(genes: Iterable[str]) -> pd.Series:
@@ -57,7 +70,8 @@ def symbols(genes: Iterable[str]) -> pd.Series:
     Parameters
     ----------
     genes
-        Ensembl identifiers, with or without a version, or Entrez identifiers as text. TCGA's "TP53|7157" is TP53.
+        Ensembl identifiers, with or without a version, or Entrez identifiers as text. "TP53|7157", "TP53 (7157)" and
+        "ENSG00000141510|TP53" are TP53.
 
     Returns
     -------
@@ -71,8 +85,7 @@ def symbols(genes: Iterable[str]) -> pd.Series:
     ['TP53', 'PTEN', 'unknown']
     """
     genes = list(genes)
-    found = [_symbol_of().get(without_version(re.sub(r"^.*\|(?=\d+$)", "", gene)), gene) for gene in genes]
-    return pd.Series(found, index=genes, name="symbol")
+    return pd.Series([_symbol(gene) for gene in genes], index=genes, name="symbol")
 
 
 def display_names(genes: Iterable[str]) -> pd.Series:
@@ -114,14 +127,37 @@ def match_genes(names: Iterable[str], data: Iterable[str]) -> dict[str, str]:
     """
     data = list(data)
     direct = {without_version(gene): gene for gene in data} | {gene: gene for gene in data}
-    by_symbol = {symbol: gene for gene, symbol in symbols(data).drop_duplicates(keep=False).items()}
+    by_symbol = _unshared((_symbol(gene), gene) for gene in data)
+    by_part = _unshared((part, gene) for gene in data for part in gene_parts(gene).values())
     found = {}
-    for name, symbol in symbols(names).items():
-        other = by_symbol.get(symbol)
-        translated = other if other and (gene_kind(other) != gene_kind(name) or "|" in other) else None
-        if gene := direct.get(name) or direct.get(without_version(name)) or translated:
+    for name in names:
+        parts = gene_parts(name)
+        identifiers = {kind: part for kind, part in parts.items() if kind != "symbol"}
+        candidates = [*map(by_part.get, identifiers.values()), by_symbol.get(_symbol(name))]
+        candidates.append(by_part.get(parts.get("symbol", "")))  # as it is written, which may be an older symbol
+        fitting = (gene for gene in candidates if gene and _agree(identifiers, gene_parts(gene)))
+        if gene := direct.get(name) or direct.get(without_version(name)) or next(fitting, None):
             found[name] = gene
     return found
+
+
+def _agree(identifiers: dict[str, str], others: dict[str, str]) -> bool:
+    return all(others.get(kind, identifier) == identifier for kind, identifier in identifiers.items())
+
+
+def _unshared(pairs: Iterable[tuple[str, str]]) -> dict[str, str]:
+    """Return the gene of each name that only one gene has."""
+    genes: dict[str, list[str]] = {}
+    for name, gene in pairs:
+        genes.setdefault(name, []).append(gene)
+    return {name: found[0] for name, found in genes.items() if len(found) == 1}
+
+
+def _symbol(gene: str) -> str:
+    parts = gene_parts(gene)
+    written = parts.pop("symbol", None) if len(parts) > 1 else None
+    known = (_symbol_of()[part] for part in parts.values() if part in _symbol_of())
+    return next(known, written or gene)
 
 
 def excel_dates(names: pd.Index) -> np.ndarray:

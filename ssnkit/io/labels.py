@@ -7,6 +7,12 @@ from ssnkit.io.tables import as_text
 from ssnkit.notes import note
 
 BOOLEANS = {True: ("yes", "true", "on"), False: ("no", "false", "off")}
+FULL_WIDTH = {code + 0xFEE0: code for code in range(ord("!"), ord("~") + 1)}
+
+
+def narrow(text: str) -> str:
+    """Replace the full-width digits, letters and signs of East Asian keyboards with the usual ones."""
+    return text.translate(FULL_WIDTH)
 
 
 def as_labels(column: pd.Series) -> pd.Series:
@@ -57,7 +63,7 @@ def _match(wanted: object, labels: list[str], name: object) -> str:
         tries = [
             [label for label in labels if label == str(wanted)],
             [label for label in labels if _british(label) == _british(wanted)],
-            [label for label in labels if pd.to_numeric(label, errors="coerce") == wanted],
+            [label for label in labels if pd.to_numeric(narrow(label), errors="coerce") == wanted],
         ]
     found = next(filter(None, tries), [])
     if len(found) != 1:
@@ -68,7 +74,7 @@ def _match(wanted: object, labels: list[str], name: object) -> str:
 
 
 def _plain(label: object) -> str:
-    return " ".join(str(label).casefold().split())
+    return " ".join(narrow(str(label)).casefold().split())
 
 
 def _british(label: object) -> str:

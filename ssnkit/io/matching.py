@@ -9,7 +9,9 @@ import pandas as pd
 BARCODE = re.compile(r"(?i)TCGA[-._]\w\w[-._][A-Z0-9]{4}([-._]\d\d[A-Z]?([-._][-._\w]*)?)?")
 PATIENT, SAMPLE, VIAL = 12, 15, 16
 """How many characters of a barcode name each."""
-PATIENT_COLUMN = re.compile(r"(?i)(bcr.)?(patient|subject|donor|individual|participant|case(?=.?id)).?(id|barcode)?")
+PATIENT_COLUMN = re.compile(
+    r"(?i)(bcr.|_)?(patient|subject|donor|individual|participant).?(id|barcode)?|(cases\.)?case.?id|cases?.submitter.id"
+)
 
 
 def match_samples(names: Iterable[str], others: Iterable[str], *, per_patient: bool = False) -> dict[str, str]:

@@ -21,6 +21,7 @@ class Species(NamedTuple):
         return cells.str.lower().isin([*map(str.lower, self), f"{self.taxon}.0"])
 
 
+ACCESSION = re.compile(r"MIMAT\d{7}")
 DEFAULT_SPECIES = "human"
 SPECIES = [
     Species("human", "hsa", "9606", "Homo sapiens"),
@@ -54,6 +55,22 @@ def mirna_key(name: str, species: str) -> str:
     return name.lower() if re.search(r"(?i)-[35]p$", name) else name
 
 
+def merged_names(name: str) -> list[str]:
+    """Spell out the miRNAs in a name such as hsa-let-7a-5p/7c-5p, whose later ones leave out how they start."""
+    first, *others = re.split(r" *[/+|,;] *", name)
+    start = re.match(r"(?i)(.*?)(mir|let|lin)[-._]", first)
+    if not start:
+        return [first, *others]
+    species, word = start.groups()
+    names = [first]
+    for other in others:
+        if re.match(r"\d", other):
+            stem = word if word.lower() == "mir" or re.match(r"7(?!\d)", other) else "miR"
+            other = f"{stem}-{other}"
+        names.append(species + other if re.match(r"(?i)(mir|let|lin)[-._]", other) else other)
+    return names
+
+
 def read_families(path: str | Path, *, species: str = DEFAULT_SPECIES) -> pd.DataFrame:
     r"""Read which miRNAs belong to each of TargetScan's families, in one species.
 
@@ -81,6 +98,11 @@ def read_families(path: str | Path, *, species: str = DEFAULT_SPECIES) -> pd.Dat
     >>> io.read_families("families.txt").iloc[0].tolist()
     ['miR-21-5p/590-5p', 'AGCUUAU', 'hsa-miR-21-5p', 'MIMAT0000076']
     """
+    return family_table(path, species).drop(columns="conservation")
+
+
+def family_table(path: str | Path, species: str) -> pd.DataFrame:
+    """Return what `read_families` does, and each family's `conservation`, which is higher the more it is conserved."""
     columns = {"miR family": "family", "Seed+m8": "seed", "MiRBase ID": "mirna", "MiRBase Accession": "accession"}
     with reading(path) as file:
         usual = {plain_name(name): name for name in [*columns, "Species ID"]}
@@ -91,6 +113,8 @@ def read_families(path: str | Path, *, species: str = DEFAULT_SPECIES) -> pd.Dat
             table = table[find_species(species).named_in(table["Species ID"])]
         if table.empty:
             raise InputError(f"It lists no miRNA of the species {species}.")
+    stated = table.rename(columns=plain_name).get("familyconservation", pd.Series(0, index=table.index))
     table = table[list(columns)].rename(columns=columns)
+    table["conservation"] = pd.to_numeric(stated, errors="coerce").fillna(0)
     # TargetScan numbers the isoforms of a miRNA, which have different seeds.
     return table.assign(mirna=table["mirna"].str.replace(r"\.\d$", "", regex=True)).reset_index(drop=True)

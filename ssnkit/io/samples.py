@@ -1,7 +1,7 @@
 """Sample tables: clinical sheets, CLS files, and those inside series matrices and h5ad files."""
 
 import re
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from pathlib import Path
 
 import pandas as pd
@@ -9,12 +9,17 @@ import pandas as pd
 from ssnkit.errors import InputError, counted, examples
 from ssnkit.io.expression import SUMMARY, read_expression
 from ssnkit.io.files import File, reading, require_column
-from ssnkit.io.labels import as_labels
+from ssnkit.io.headings import bare, find_column
+from ssnkit.io.labels import as_labels, narrow
+from ssnkit.io.matching import BARCODE, match_samples
 from ssnkit.io.numbers import MISSING, NUMBER, to_numbers
-from ssnkit.io.tables import read_cells
+from ssnkit.io.repeats import one_row_per_name
+from ssnkit.io.tables import plain_name, read_cells
 from ssnkit.notes import note, note_dropped
 
 SAMPLE_COLUMN = re.compile(r"(?i)sample.?(id|name|barcode)?")
+SUBMITTED = ["samplessubmitterid", "samplesubmitterid", "casessubmitterid", "casesubmitterid"]
+"""The GDC's columns of barcodes, by preference."""
 
 
 def read_samples(
@@ -26,15 +31,19 @@ def read_samples(
 ) -> pd.DataFrame:
     r"""Read a table of what is known about each sample, such as a clinical sheet.
 
+    A sample's repeated rows are merged. A column in which they disagree is left out with a note, except that the days
+    to the last follow-up are the longest of those given.
+
     Parameters
     ----------
     path
         A file in any format that `read_expression` takes, or a CLS file, which gives one column, "class".
     id_column
-        The column of sample names; by default, a column called sample or sample_id, or else the first.
+        The column of sample names; by default, a column called sample or sample_id, the GDC's column of
+        barcodes, or else the first.
     expression
         For a CLS file, which names no samples: the table whose rows it labels. By default, that is the GCT file of the
-        same name.
+        same name. Its names also show whether a table has its samples in columns, as TCGA's barcodes do by themselves.
     decimal
         The decimal mark, "." or ",". It settles numbers such as 1,234, and is needed only for those.
 
@@ -54,8 +63,10 @@ def read_samples(
     (['p1', 'p2'], [61, 48])
     """
     with reading(path) as file:
-        cells = sample_cells(file, None if expression is None else list(expression.index))
-        table = index_by(cells, id_column or default_key(cells))
+        names = None if expression is None else [str(name) for name in expression.index]
+        cells = sample_cells(file, names)
+        cells = upright(cells, names or list(filter(BARCODE.fullmatch, cells.columns)))
+        table = index_by(cells, find_column(id_column, cells) if id_column else default_key(cells))
         for name in table:
             column = as_numbers(table[name], decimal)
             table[name] = column if pd.api.types.is_numeric_dtype(column) else as_labels(column)
@@ -65,12 +76,37 @@ def read_samples(
 def sample_cells(file: File, order: Sequence[str] | None) -> pd.DataFrame:
     """Return the file as text under unique column names, with NaN for whatever stands for a missing value."""
     cells = _classes(file, order) if is_cls(file) else read_cells(file)
-    names = pd.Series([name or f"column_{i}" for i, name in enumerate(cells.columns, 1)])
+    # Beside "+", "-" is a label. Which cells stand beside each other is for `upright` to settle.
+    signs = (cells == "-") & (cells == "+").any(axis=None)
+    return _named(cells.mask(cells.isin(MISSING) & ~signs), list(cells.columns))
+
+
+def upright(cells: pd.DataFrame, samples: Collection[str]) -> pd.DataFrame:
+    """Return the cells with samples in rows. They are turned if the header names more samples than any column does."""
+
+    def fit(names: Collection[str]) -> int:
+        return len(set(match_samples(samples, names, per_patient=True).values()))
+
+    header = [cells.attrs.get("numbered", {}).get(name, name) for name in cells]
+    across = fit(header[1:])
+    if across > 1 and all(fit(cells[name].dropna()) < across for name in cells):
+        note("Turned the sample table.", "Its header names the samples.")
+        turned = cells.iloc[:, 1:].set_axis(header[1:], axis=1).T.reset_index()
+        cells = _named(turned, [header[0], *cells.iloc[:, 0].fillna("")])
+    cells = cells.mask((cells == "-") & ~(cells == "+").any())
+    cells.attrs = {}
+    return cells
+
+
+def _named(cells: pd.DataFrame, header: list[str]) -> pd.DataFrame:
+    names = pd.Series([name or f"column_{i}" for i, name in enumerate(header, 1)])
     nth = names.groupby(names).cumcount() + 1
     if (nth > 1).any():
         note(f"Numbered the repeated columns {examples(names[nth > 1].unique())}.", "The second ends in _2.")
-    missing = cells.isin(MISSING) & ~((cells == "-") & (cells == "+").any())  # beside "+", it is a label
-    return cells.mask(missing).set_axis(names.where(nth == 1, names + "_" + nth.astype(str)), axis=1)
+    cells = cells.set_axis(names.where(nth == 1, names + "_" + nth.astype(str)), axis=1)
+    # They may yet turn out to be the repeats of a sample.
+    cells.attrs["numbered"] = {new: old for new, old in zip(cells.columns, names, strict=True) if new != old}
+    return cells
 
 
 def is_cls(file: File) -> bool:
@@ -80,11 +116,15 @@ def is_cls(file: File) -> bool:
 def default_key(cells: pd.DataFrame) -> str:
     first = cells.columns[0]
     named = [name for name in cells if SAMPLE_COLUMN.fullmatch(name) and cells[name].is_unique]
+    if bare(first) in ("project_id", "case_id"):  # the GDC starts with these, and its other files use neither
+        named = [name for usual in SUBMITTED for name in cells if plain_name(name) == usual] or named
     return first if first == "geo_accession" or not named else named[0]
 
 
-def index_by(cells: pd.DataFrame, key: str, needed: Collection[str] | None = None) -> pd.DataFrame:
-    """Return a row per sample. Its repeated rows must agree in the `needed` columns (by default, in all)."""
+def index_by(
+    cells: pd.DataFrame, key: str, needed: Collection[str] | None = None, keep: Mapping[str, object] | None = None
+) -> pd.DataFrame:
+    """Return a row per sample. Those of its repeated rows that meet `keep` must agree in the `needed` columns."""
     require_column(key, list(cells.columns))
     if nameless := int((cells[key].isna() & cells.notna().any(axis=1)).sum()):
         note(f"Left out {counted(nameless, 'row')} of the sample table.", f"They have no name in the column {key}.")
@@ -92,32 +132,17 @@ def index_by(cells: pd.DataFrame, key: str, needed: Collection[str] | None = Non
     totals = [name for name in table.index if SUMMARY.fullmatch(name)]
     note_dropped(totals, "row", "They are totals, not samples.")
     table = table.drop(index=totals)
-    if table.index.has_duplicates:
-        rows = table.groupby(level=0, sort=False)
-        differ = rows.nunique() > 1
-        columns = list(table.columns[differ.any()])
-        for name in columns:
-            if needed is None or name in needed:
-                raise InputError(
-                    f"Some samples have several rows, which differ in {name}: {examples(differ.index[differ[name]])}. "
-                    f"Keep one row for each, or check that {key} is the column of sample names."
-                )
-        note(f"Merged the repeated rows of {examples(table.index[table.index.duplicated()].unique())}.")
-        note_dropped(columns, "column", "A sample's rows disagree in them.")
-        table = rows.first().drop(columns=columns)
-    return table
+    return table if table.index.is_unique else one_row_per_name(table, key, needed, keep or {})
 
 
 def as_numbers(column: pd.Series, decimal: str | None = None) -> pd.Series:
     """Return a column of text as numbers if that is all it holds. Codes such as 01, or of 16 digits, stay text."""
-    if not all(
-        isinstance(cell, str) and NUMBER.fullmatch(cell) and not re.match(r"0\d|\d{16,}$", cell)
-        for cell in column.dropna()
-    ):
+    if not all(isinstance(cell, str) for cell in column.dropna()):
         return column
-    numbers = pd.Series(
-        to_numbers(column.astype(object).to_frame(), decimal)[:, 0], index=column.index, name=column.name
-    )
+    text = column.astype(object).map(narrow, na_action="ignore")
+    if not all(NUMBER.fullmatch(cell) and not re.match(r"0\d|\d{16,}$", cell) for cell in text.dropna()):
+        return column
+    numbers = pd.Series(to_numbers(text.astype(object).to_frame(), decimal)[:, 0], index=column.index, name=column.name)
     return numbers.astype(int) if ((numbers % 1 == 0) & (numbers.abs() < 2**53)).all() else numbers
 
 

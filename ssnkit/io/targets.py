@@ -1,7 +1,7 @@
 """Priors: which miRNAs may bind which genes."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from pathlib import Path
 
 import numpy as np
@@ -9,9 +9,10 @@ import pandas as pd
 
 from ssnkit.errors import InputError, counted, examples
 from ssnkit.io.expression import as_matrix
+from ssnkit.io.families import expanded
 from ssnkit.io.files import Source, reading, require_column
-from ssnkit.io.identifiers import MIRNA, excel_dates
-from ssnkit.io.mirnas import DEFAULT_SPECIES, find_species, read_families
+from ssnkit.io.identifiers import MIRNA, excel_dates, gene_parts
+from ssnkit.io.mirnas import DEFAULT_SPECIES, family_table, find_species, merged_names
 from ssnkit.io.numbers import NUMBER, mostly_text, to_numbers
 from ssnkit.io.sheet import Sheet
 from ssnkit.io.tables import plain_name, read_table, tidy_cells
@@ -22,13 +23,14 @@ GENE = ["gene", "targetgene", "genesymbol", "genename", "targetsymbol", "symbol"
 REGULATOR = ["mirna", "mirnaname", "maturemirnaid", "microrna", "mirfamily", "mirnafamily", "mirnaid", "regulator"]
 SCORE = ["score", "totalnumconservedsites"]
 ORGANISM = ["speciesid", "speciesmirna", "speciestargetgene"]
+VERDICT = ["supporttype", "positivenegative"]  # miRTarBase's and TarBase's
 
 
 def read_targets(
     path: Source,
     *,
     species: str = DEFAULT_SPECIES,
-    families: str | Path | None = None,
+    families: str | Path | Callable[[], str] | None = None,
     gene_column: str | None = None,
     mirna_column: str | None = None,
     score_column: str | None = None,
@@ -37,7 +39,8 @@ def read_targets(
     r"""Read a prior: which miRNAs are predicted, or known, to bind which genes.
 
     A pair that is listed again keeps its highest score, and scores 1 if the file has none. TargetScan's pairs score
-    their number of sites.
+    their number of sites. Rows that refute a pair, as some of miRTarBase's and TarBase's do, are left out. A cell may
+    list several miRNAs, or several genes.
 
     Parameters
     ----------
@@ -46,7 +49,8 @@ def read_targets(
     species
         The one species to keep, such as "human" or "mouse". "any" keeps every row.
     families
-        TargetScan's miR_Family_Info.txt. Its lists name families, and need this file to expand them.
+        TargetScan's miR_Family_Info.txt. Its lists name families, and need this file to expand them. A function that
+        returns the file's path is called only for such a list.
     gene_column, mirna_column, score_column
         The names of unusual columns. Those of a list without a header are "1", "2", ...
     decimal
@@ -65,7 +69,6 @@ def read_targets(
     >>> io.read_targets("prior.csv").to_numpy().tolist()
     [['MYC', 'hsa-miR-34a-5p', 1.0], ['PTEN', 'hsa-miR-21-5p', 1.0]]
     """
-    members = None if families is None else read_families(families, species=species)
     with reading(path) as file:
         found = read_table(file, likely=lambda table: True)
         named = gene_column or mirna_column or score_column
@@ -74,7 +77,7 @@ def read_targets(
         else:
             cells = _of_species(_cells(found), species)
             pairs = _listed(cells, gene_column, mirna_column, score_column, decimal)
-        pairs = _positive(_own_mirnas(_expanded(pairs, members), species))
+        pairs = _positive(_own_mirnas(_expanded(pairs, families, species), species))
     return pairs.groupby(["gene", "mirna"], as_index=False)["score"].max()
 
 
@@ -94,7 +97,8 @@ def _melted(matrix: pd.DataFrame) -> pd.DataFrame:
         matrix = matrix.T
     scores = np.nan_to_num(matrix.to_numpy())
     rows, columns = np.nonzero(scores)
-    return pd.DataFrame({"gene": matrix.index[rows], "mirna": matrix.columns[columns], "score": scores[rows, columns]})
+    pairs = {"gene": matrix.index[rows], "mirna": matrix.columns[columns], "score": scores[rows, columns]}
+    return _one_pair_each(pd.DataFrame(pairs))
 
 
 def _cells(found: Sheet | pd.DataFrame) -> pd.DataFrame:
@@ -129,32 +133,83 @@ def _listed(
     blank = cells[[gene, mirna]].isin(["", "NA", "NULL"]).any(axis=1)  # "nan" and "na" are genes of the fly
     if blank.any():
         note(f"Left out {counted(blank.sum(), 'row')} of the prior.", "They lack a gene or a miRNA.")
-    cells = cells[~blank]
+    cells = _unrefuted(cells[~blank], gene, mirna)
     pairs = pd.DataFrame({"gene": cells[gene], "mirna": cells[mirna], "score": 1.0})
     if score and len(cells):
         pairs["score"] = to_numbers(cells[[score]].set_axis(cells[gene] + " / " + cells[mirna]), decimal)[:, 0]
+        if zeros := int((pairs["score"] == 0).sum()):
+            note(f"Left out {counted(zeros, 'row')} of the prior.", f"Their {score} is 0. score_column names another.")
     elif _usual(names, ["utrstart"]) and (transcript := _usual(names, ["transcriptid"])):  # a row per site
         pairs["score"] = pairs.groupby(["gene", "mirna", cells[transcript]])["score"].transform("sum")
+    pairs = _one_pair_each(pairs)
     pairs.attrs["families"] = "family" in mirna.lower()
     return pairs
 
 
-def _expanded(pairs: pd.DataFrame, members: pd.DataFrame | None) -> pd.DataFrame:
-    """Replace each family, named or given by its seed, with its members."""
-    family = pairs["mirna"].str.contains("/", regex=False) | pairs.attrs.pop("families", False)
-    if members is None:
-        if family.any():
-            raise InputError(
-                f"It lists miRNA families ({examples(pairs['mirna'][family].unique(), 3)}). "
-                "Give TargetScan's miR_Family_Info.txt as families, to expand them."
-            )
+def _unrefuted(cells: pd.DataFrame, gene: str, mirna: str) -> pd.DataFrame:
+    """A prior lists candidates, so one experiment that supports a pair is enough, whatever others found."""
+    verdict = _usual(cells.columns, VERDICT)
+    if verdict is None:
+        return cells
+    refuted = cells[verdict].str.match(r"(?i)non.?functional|negative")
+    if refuted.any():
+        disputed = cells.loc[refuted, [gene, mirna]].merge(cells.loc[~refuted, [gene, mirna]]).drop_duplicates()
+        why = f"By {verdict}, they refute their pair."
+        if len(disputed):
+            why += f" Other rows support {len(disputed):,} of these pairs, which stay."
+        note(f"Left out {counted(refuted.sum(), 'row')} of the prior.", why)
+    return cells[~refuted]
+
+
+def _one_pair_each(pairs: pd.DataFrame) -> pd.DataFrame:
+    """Give a row of its own to each name in a cell that lists several."""
+    genes = {cell: names for cell in pairs["gene"].unique() if (names := _genes_in(cell)) != [cell]}
+    mirnas = {cell: names for cell in pairs["mirna"].unique() if (names := _mirnas_in(cell)) != [cell]}
+    if not genes and not mirnas:
         return pairs
-    lookup = members.melt("mirna", ["family", "seed"], value_name="key").drop_duplicates(["key", "mirna"])
+    lists = pairs.assign(
+        gene=[genes.get(cell, [cell]) for cell in pairs["gene"]],
+        mirna=[mirnas.get(cell, [cell]) for cell in pairs["mirna"]],
+    )
+    if (both := (lists["gene"].map(len) > 1) & (lists["mirna"].map(len) > 1)).any():
+        gene, mirna, _ = pairs[both].iloc[0]
+        raise InputError(
+            f"A row lists several genes ({gene}) and several miRNAs ({mirna}), so it is unclear which go together. "
+            "Give each gene, or each miRNA, a row of its own."
+        )
+    note(f"Split the prior's lists of names, such as {next(iter(genes | mirnas))[:60]!r}.", "Each name gives a pair.")
+    return lists.explode("gene").explode("mirna").dropna(subset=["gene", "mirna"]).reset_index(drop=True)
+
+
+def _genes_in(cell: str) -> list[str]:
+    entries = [entry.strip() for entry in re.split(r"[,;]|///", cell)]
+    # A bar may also join two names of one gene.
+    single = [entry.split("|") if entry in gene_parts(entry).values() else [entry] for entry in entries]
+    return [name.strip() for names in single for name in names if name.strip()]
+
+
+def _mirnas_in(cell: str) -> list[str]:
+    names = []
+    for entry in filter(None, re.split(r"\s*(?:[,;|]|///)\s*|\s+(?=\w+-|MIMAT)", cell)):
+        # A family's name has no species, so with one, the slashes join single miRNAs.
+        start = MIRNA.match(entry)
+        names += merged_names(entry) if start and (start[1] or start[0].startswith("MIMAT")) else [entry]
+    return names
+
+
+def _expanded(pairs: pd.DataFrame, families: str | Path | Callable[[], str] | None, species: str) -> pd.DataFrame:
+    only_families = pairs.attrs.pop("families", False)
     # In a list of single miRNAs, miR-21-5p means itself, though a family may bear its name.
-    known = pairs["mirna"].isin(lookup["key"]) & family.any()
-    note_dropped(pairs["mirna"][family & ~known].unique(), "family name", "The family file does not list them.")
-    grown = pairs[known].rename(columns={"mirna": "key"}).merge(lookup, on="key")[list(pairs.columns)]
-    return pd.concat([pairs[~family & ~known], grown], ignore_index=True)
+    listed = [name for name in pairs["mirna"].unique() if only_families or "/" in name]
+    if not listed:
+        return pairs
+    if families is None:
+        raise InputError(
+            f"It lists miRNA families ({examples(listed, 3)}). "
+            "Give TargetScan's miR_Family_Info.txt as families, to expand them."
+        )
+    members = family_table(families() if callable(families) else families, species)
+    return expanded(pairs, members, only_families=only_families)
 
 
 def _own_mirnas(pairs: pd.DataFrame, species: str) -> pd.DataFrame:

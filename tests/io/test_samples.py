@@ -5,7 +5,7 @@ from hypothesis import strategies as st
 
 from ssnkit.errors import InputError
 from ssnkit.io import match_labels, match_samples, read_expression, read_samples, sample_type, survival
-from ssnkit.io.matching import replicates
+from ssnkit.io.aliquots import replicates
 
 pytestmark = pytest.mark.filterwarnings("ignore::ssnkit.notes.InputNote")
 
@@ -55,7 +55,7 @@ def test_title_above_a_sparse_sheet(save):
     assert table["a"].to_dict() == {"x": 1, "y": 2}
 
 
-def test_repeated_rows_must_agree(save):
+def test_repeated_rows_must_agree_in_something(save):
     assert len(read_samples(save("a.csv", "id,arm\na,x\na,x\nb,y\n"))) == 2
     with pytest.raises(InputError, match="differ in arm: a"):
         read_samples(save("a.csv", "id,arm\na,x\na,y\nb,y\n"))

@@ -6,7 +6,7 @@ from hypothesis import strategies as st
 from ssnkit.errors import InputError
 from ssnkit.io import gene_table, go_processes, match_genes, read_gmt, read_targets
 from ssnkit.io.identifiers import display_names, lncrnas
-from ssnkit.io.mirnas import mirna_key
+from ssnkit.io.mirnas import merged_names, mirna_key
 
 pytestmark = pytest.mark.filterwarnings("ignore::ssnkit.notes.InputNote")
 
@@ -104,3 +104,74 @@ def test_gene_sets(save):
         read_gmt(save("a.gmt", "one,x,A,B\n"))
     processes = go_processes()
     assert {"BGLAP", "SOST", *processes["osteoblast differentiation"]} <= set(processes["ossification"])
+
+
+@pytest.mark.parametrize(
+    ("column", "yes", "no"),
+    [("Support Type", "Functional MTI (Weak)", "Non-Functional MTI (Weak)"), ("positive_negative", "", "NEGATIVE")],
+)
+def test_a_pair_needs_a_row_that_does_not_refute_it(column, yes, no, save):
+    path = save("a.csv", f"gene,mirna,{column}\nA,miR-1,{yes}\nB,miR-1,{no}\nC,miR-1,{no}\nC,miR-1,{yes}\n")
+    with pytest.warns(UserWarning, match="2 rows.*support 1 of these"):
+        assert read_targets(path)["gene"].tolist() == ["A", "C"]
+
+
+@pytest.mark.parametrize("joint", [",", "; ", "|", " /// ", " ", "/"])
+def test_lists_of_mirnas(joint):
+    found = read_targets(pd.DataFrame({"gene": ["A"], "miRNAs": [f"hsa-miR-1-3p{joint}hsa-let-7a-5p"]}))
+    assert rows(found) == [["A", "hsa-let-7a-5p", 1], ["A", "hsa-miR-1-3p", 1]]
+
+
+@pytest.mark.parametrize(
+    ("cell", "genes"),
+    [("A, B;", ["A", "B"]), ("A|B", ["A", "B"]), ("A /// B", ["A", "B"]), ("A|11,B (12)", ["A|11", "B (12)"])],
+)
+def test_lists_of_genes(cell, genes):
+    assert read_targets(pd.DataFrame({"mirna": ["miR-1"], "targets": [cell]}))["gene"].tolist() == genes
+
+
+def test_lists_on_both_sides_are_refused():
+    with pytest.raises(InputError, match="which go together"):
+        read_targets(pd.DataFrame({"mirna": ["miR-1,miR-2"], "gene": ["A,B"]}))
+
+
+def test_pairs_without_a_conserved_site_are_counted(save):
+    with pytest.warns(UserWarning, match="1 row.*Total num conserved sites is 0"):
+        read_targets(save("a.txt", COUNTS), families=save("f.txt", FAMILIES))
+
+
+@pytest.mark.parametrize(
+    ("family", "members"),
+    [
+        ("miR-5", ["5-3p"]),  # the conserved arm
+        ("miR-5-5p/900", ["5-5p"]),
+        ("miR-6abc/7/5/900", ["6a-5p", "6b-5p", "7-5p", "8"]),  # the seed of most, with all who have it
+        ("miR-6a-5p/7-5p", ["6a-5p", "7-5p"]),
+        ("miR-9", []),  # either arm
+    ],
+)
+def test_families_as_mircode_names_them(family, members, save):
+    listed = [("A", "5-5p", -1), ("B", "5-3p", 2), ("D", "9-5p", 0), ("E", "9-3p", 0), ("F", "6a-3p", -1)]
+    listed += [("C", name, 2) for name in ("6a-5p", "6b-5p", "7-5p", "8")]
+    table = "miR family,Seed+m8,Species ID,MiRBase ID,Family Conservation?,MiRBase Accession\n"
+    table += "".join(f"of/{seed},{seed},9606,hsa-miR-{name},{rank},M\n" for seed, name, rank in listed)
+    prior = pd.DataFrame({"gene_symbol": ["A", "B"], "microrna": [family, "of/A"]})
+    found = read_targets(prior, families=save("f.csv", table))
+    assert found["mirna"][found["gene"] == "A"].tolist() == [f"hsa-miR-{name}" for name in members]
+
+
+def test_merged_names():
+    assert merged_names("hsa-let-7a-5p/7c-5p/98-5p") == ["hsa-let-7a-5p", "hsa-let-7c-5p", "hsa-miR-98-5p"]
+    assert merged_names("hsa-miR-1-3p/miR-206+hsa-miR-7-5p") == ["hsa-miR-1-3p", "hsa-miR-206", "hsa-miR-7-5p"]
+
+
+def test_two_names_of_a_gene_in_one():
+    forms = ["TP53 (7157)", "ENSG00000141510.9|TP53", "TP53|ENSG00000141510", "TP53|7157"]
+    for own in forms:
+        names = [*forms, "TP53", "7157", "ENSG00000141510"]
+        assert match_genes(names, [own, "MYC"]) == dict.fromkeys(names, own)
+        assert match_genes([own], ["TP53"]) == {own: "TP53"}
+    assert match_genes(["IL8", "CXCL8"], ["IL8|3576"]) == {"IL8": "IL8|3576", "CXCL8": "IL8|3576"}
+    assert match_genes(["ENSG00000130600"], ["ENSG00000288237|H19"]) == {}
+    shown = {"ENSG00000000001|NEW": "NEW", "?|99999999999": "?|99999999999", "MYC (2)": "MYC (2)", "A2M (2)": "A2M"}
+    assert display_names([*shown, forms[0]]).tolist() == [*shown.values(), "TP53"]
