@@ -5,11 +5,13 @@ import pandas as pd
 
 from ssnkit.cohort.options import CohortOptions
 from ssnkit.errors import InputError, counted, examples
+from ssnkit.io.clinical import is_stranger
 from ssnkit.io.files import Source, reading
 from ssnkit.io.identifiers import without_version
 from ssnkit.io.numbers import MISSING
-from ssnkit.io.tables import read_cells
-from ssnkit.io.transform import collapse, impute, log_cpm, log_values, scale_of
+from ssnkit.io.scale import LARGEST_LOG, is_mixed, scale_of
+from ssnkit.io.tables import plain_name, read_cells
+from ssnkit.io.transform import collapse, impute, log_cpm, log_values
 from ssnkit.notes import note, note_dropped
 
 
@@ -17,6 +19,8 @@ def read_map(source: Source) -> pd.DataFrame:
     """Read a mapping table as the columns `old` and `new`. The header counts as a row, as there may be none."""
     with reading(source) as file:
         cells = read_cells(file)
+        if list(map(plain_name, cells.columns[:2])) == ["probesetid", "genesymbol"]:  # Broad's .chip
+            cells = cells.iloc[:, :2]
         if cells.shape[1] != 2:
             raise InputError(f"A mapping table has two columns, and this has: {examples(cells.columns, 8)}.")
     table = pd.DataFrame([list(cells.columns), *cells.to_numpy().tolist()], columns=["old", "new"])
@@ -92,19 +96,50 @@ def _without_gaps(table: pd.DataFrame, share: float | None) -> pd.DataFrame:
     return table
 
 
-def settled_transform(table: pd.DataFrame, asked: str, options: CohortOptions) -> str:
-    """Judge the values as they were read: merging and imputing make fractions of counts."""
+def settled_transform(
+    table: pd.DataFrame, used: pd.Index, asked: str, options: CohortOptions, mapping: dict[str, str] | None = None
+) -> str:
+    """Judge the values as they were read: merging and imputing make fractions of counts.
+
+    Samples that `keep` sets aside from those `used` have a say too, so that all parts of a file are treated alike,
+    unless they are plainly on another scale.
+    """
     if asked != "auto":
         return asked
     if options.cohort:  # shipped cohorts are logged already
         return "none"
+    table = _features_in_use(table, mapping or {}, options.impute)
+    if not table.index.isin(used).all() and is_mixed(table):
+        table = table[table.index.isin(used)]
     scale = scale_of(table)
-    if scale is None:
+    if doubt := _doubt(table, scale):
         raise InputError(
-            f"Values from {table.min().min():g} to {table.max().max():g} do not tell their scale. "
-            "Set transform (for miRNAs, mirna_transform) to counts, log (to take logarithms) or none."
+            f"{doubt} Set transform (for miRNAs, mirna_transform) to counts, log (to take logarithms) or none."
         )
-    return {"counts": "counts", "linear": "log", "log": "none"}[scale]
+    return {"counts": "counts", "linear": "log", "log": "none"}[str(scale)]
+
+
+def _features_in_use(table: pd.DataFrame, mapping: dict[str, str], share: float | None) -> pd.DataFrame:
+    mapped = np.array([without_version(name) in mapping for name in table.columns])
+    filled = table.isna().mean().to_numpy() <= (1 if share is None else share)
+    used = filled & (mapped if mapped.any() else True)
+    return table.loc[:, used] if used.any() and not used.all() else table
+
+
+def _doubt(table: pd.DataFrame, scale: str | None) -> str:
+    if scale is None and is_mixed(table):
+        peaks = table.max(axis=1).sort_values()
+        return f"Its samples are not all on one scale: compare {examples(peaks.index[[0, -1]])}. Remove the odd ones."
+    if scale is None:
+        sums = table.sum(axis=1)
+        return (
+            f"Values from {table.min().min():g} to {table.max().max():g}, whose sums per sample run from "
+            f"{sums.min():,.0f} to {sums.max():,.0f}, do not tell their scale."
+        )
+    large = table.columns[table.max() > LARGEST_LOG]
+    if scale == "linear" and 2 * len(large) < table.shape[1] and all(map(is_stranger, large)):
+        return f"The values look logged, but for {examples(large)}. Remove these if they are not genes."
+    return ""
 
 
 def _mapped(table: pd.DataFrame, mapping: dict[str, str]) -> pd.DataFrame:

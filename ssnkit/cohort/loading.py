@@ -6,13 +6,14 @@ from dataclasses import dataclass, replace
 import pandas as pd
 
 from ssnkit.checks import drop_flat
-from ssnkit.cohort import choosing, features, hidden, sources
+from ssnkit.cohort import choosing, embedded, features, hidden, sources
 from ssnkit.cohort.account import FINDING, Account
 from ssnkit.cohort.options import CohortOptions
 from ssnkit.cohort.prepared import PreparedCohort
 from ssnkit.cohort.prior import summed_prior
 from ssnkit.datasets.cohort import Cohort
 from ssnkit.io.identifiers import display_names
+from ssnkit.io.matching import match_samples, replicates
 from ssnkit.notes import note
 
 
@@ -62,8 +63,14 @@ class Matched:
 def match(options: CohortOptions) -> Matched:
     """Read the tables, and choose the samples that are in all of them and have what the analysis needs."""
     account = Account()
-    read, sheets = sources.read(options, account)
+    turned = embedded.with_rows_as_sheet(options)
+    read, sheets = sources.read(turned or options, account)
     needs = list(dict.fromkeys(filter(None, [options.group, options.blocks, *options.covariates])))
+    asked = [*needs, *options.keep]
+    if options.genes is not None:
+        with account.step("Read"):
+            tables = [cells for _, cells in sheets]
+            read = replace(read, genes=embedded.without_clinical(read.genes, tables, asked, own=bool(turned)))
     genes, mirnas = read.genes, read.mirnas
     if options.genes is not None:
         with account.step("Samples", options.genes):
@@ -75,19 +82,24 @@ def match(options: CohortOptions) -> Matched:
     for place, (source, cells) in enumerate(sheets):
         key = options.sample_column if place == 0 or options.sample_column in cells else None
         with account.step("Samples", source):
-            samples = choosing.joined(samples, cells, key, [*needs, *options.keep])
+            samples = choosing.joined(samples, embedded.without_features(cells, genes, asked), key, asked)
     with account.step("Samples"):
-        samples = choosing.chosen(choosing.with_sample_type(samples), options, needs)
-    with account.step("Genes", options.genes):
-        transforms = {"gene": features.settled_transform(read.genes, options.transform, options)}
-    if read.mirnas is not None:
-        with account.step("miRNAs", options.mirnas):
-            transforms["miRNA"] = features.settled_transform(read.mirnas, options.mirna_transform, options)
+        listed = choosing.with_sample_type(samples)
+        samples = choosing.chosen(listed, options, needs)
+    described = listed.index[listed.filter(asked).notna().all(axis=1)].union(samples.index, sort=False)
     gene_of = {}
     if options.gene_map is not None:
         with account.step("Read"):
             gene_of = features.gene_of(features.read_map(options.gene_map))
         account.add_file(options.gene_map)
+    with account.step("Genes", options.genes):
+        as_read = read.genes[read.genes.index.isin(described)]
+        transforms = {"gene": features.settled_transform(as_read, samples.index, options.transform, options, gene_of)}
+    if read.mirnas is not None:
+        with account.step("miRNAs", options.mirnas):
+            as_read = _rows_of(read.mirnas, described)
+            used = _rows_of(as_read, samples.index).index
+            transforms["miRNA"] = features.settled_transform(as_read, used, options.mirna_transform, options)
     return Matched(options, replace(read, genes=genes, mirnas=mirnas), samples, transforms, gene_of, account)
 
 
@@ -121,6 +133,12 @@ def prepare(matched: Matched) -> PreparedCohort:
         clusters=found.clusters,
         constant_genes=tables[0].drop(columns=cohort.genes.columns),
     )
+
+
+def _rows_of(table: pd.DataFrame, samples: pd.Index) -> pd.DataFrame:
+    """Return the rows of these samples, as they were read: with any repeats, and under the table's own names."""
+    names = table.index.difference(replicates(table.index.unique()), sort=False)
+    return table[table.index.isin(match_samples(samples, names).values())]
 
 
 def _transformed(matched: Matched, samples: pd.Index) -> tuple[list[pd.DataFrame], Account]:

@@ -8,7 +8,8 @@ import pandas as pd
 
 from ssnkit.checks import require_choice
 from ssnkit.errors import InputError, counted, examples
-from ssnkit.io import geo
+from ssnkit.io import geo, measures
+from ssnkit.io.clinical import CLINICAL, clinical_columns, is_feature, text_rows
 from ssnkit.io.files import File, reading, require_column
 from ssnkit.io.identifiers import excel_dates
 from ssnkit.io.numbers import MISSING, NUMBER, like_grouped_counts, mostly_text, to_numbers
@@ -18,8 +19,9 @@ from ssnkit.notes import note, note_dropped
 
 ORIENTATIONS = ("samples_in_columns", "samples_in_rows")
 ANNOTATION = re.compile(
-    r"(gene.?|transcript.?)?(description|chr|chrom|chromosome|start|end|strand|width|(effective.?)?length)"
-    r"|(entrez|ncbi)(.?gene)?(.?id)?|gene.?id|gweight|total|sum|mean|average",
+    r"(gene.?|transcript.?)?(description|chr|chrom|chromosome(.name)?|strand|width|(effective.?)?length)"
+    r"|(gene.?|transcript.?)?(start|end)(.?pos(ition)?)?"
+    r"|(entrez|ncbi)(.?gene)?(.?id)?|gene.?id|gweight|(grand.|row.?)?(totals?|sums?)|(base|row)?.?means?|average",
     re.IGNORECASE,
 )
 """Columns that are no samples, even where they hold numbers."""
@@ -38,7 +40,8 @@ def read_expression(
 ) -> pd.DataFrame:
     r"""Read an expression file as a table of samples x features, with its values untransformed.
 
-    Columns of annotation and rows of totals are left out. Missing values and repeated names are kept, with a warning.
+    Annotation, totals and clinical data are left out. Of several measures of each sample, one is used, counts by
+    preference. Missing values and repeated names are kept, with a warning.
 
     Parameters
     ----------
@@ -90,7 +93,7 @@ def fixed_orientation(file: File) -> str | None:
 
 def orient(matrix: pd.DataFrame, orientation: str, *, drop_dates: bool = False) -> pd.DataFrame:
     """Put samples in rows, and leave out what is neither sample nor feature."""
-    table = matrix.T if orientation == "samples_in_columns" else matrix
+    table = matrix.T if orientation == "samples_in_columns" else measures.one_measure(matrix.T, "sample").T
     dates = excel_dates(table.columns)
     if dates.any() and not drop_dates:
         raise InputError(
@@ -101,6 +104,9 @@ def orient(matrix: pd.DataFrame, orientation: str, *, drop_dates: bool = False) 
     summary = np.array([bool(SUMMARY.fullmatch(name)) for name in table.columns])
     note_dropped(table.columns[summary], "row", "They are totals, not features.")
     table = table.loc[:, ~(dates | summary)] if (dates | summary).any() else table
+    clinical = clinical_columns(table)
+    note_dropped(table.columns[clinical], "feature", "By their names or values they describe the samples, not genes.")
+    table = table.loc[:, ~clinical] if clinical.any() else table
     return table.rename_axis(index="sample", columns=None)
 
 
@@ -108,10 +114,16 @@ def read_matrix(file: File, *, id_column: str | None = None, decimal: str | None
     """Return a file's numbers as they are laid out, with row and column names."""
     require_choice(decimal, (None, ".", ","), "decimal")
     found = read_table(file, likely=mostly_numeric)
-    if not isinstance(found, Sheet):
-        return as_matrix(found, id_column, decimal)
+    if isinstance(found, Sheet):
+        matrix = _sheet_matrix(file, found, id_column, decimal)
+    else:
+        matrix = as_matrix(found, id_column, decimal)
+    return measures.one_measure(matrix, "sample" if file.table is not None else file.path.name.partition(".")[0])
+
+
+def _sheet_matrix(file: File, found: Sheet, id_column: str | None, decimal: str | None) -> pd.DataFrame:
     names = found.names
-    if len(names) > 1 and all(NUMBER.fullmatch(name) for name in names[1:]) and _no_header(found):
+    if len(names) > 1 and _no_header(found):
         raise InputError(f"Line {found.header_line} holds values ({examples(names, 3)}). Add a header of sample names.")
     columns = enumerate(zip(*(row for row in found.head if len(row) == len(names)), strict=True))
     numeric = [i for i, cells in columns if i and names[i] != id_column and not _annotates(names[i], list(cells[:20]))]
@@ -121,6 +133,9 @@ def read_matrix(file: File, *, id_column: str | None = None, decimal: str | None
     table = found.matrix(numeric if (decimal or usual) == "." else ())
     if file.format == "text" and not geo.is_series(file) and (sizes := GCT.match(file.text)):
         table = _gct_values(table, file.text[: file.text.index("\n", sizes.end())].split())
+    above = [*found.above, *[""] * len(names)][1 : len(names)]
+    if len(set(names)) < len(names) and (both := measures.joined(above, names[1:])):
+        table = table.set_axis([names[0], *both], axis=1)
     return as_matrix(table, id_column, decimal, usual=usual)
 
 
@@ -135,18 +150,22 @@ def as_matrix(
     table = table.set_axis(as_text(table.iloc[:, key]).to_numpy(), axis=0).set_axis(names, axis=1)
     if not any(typed[i] for i in others):
         table = _without_headers(table, others)
+        names = list(table.columns)
 
     def cells(i: int) -> list[str]:
         return [] if typed[i] else as_text(table.iloc[:: max(1, len(table) // 200), i]).tolist()
 
     nameless = [i for i in others if not names[i] and (as_text(table.iloc[:, i]) != "").any()]
     annotation = [i for i in others if _annotates(names[i], cells(i)) or (i < key and i in nameless)]
+    if any(measures.split(names[i])[0] for i in set(others) - set(annotation)):
+        annotation += [i for i in others if i not in annotation and _is_total(names[i])]
     if lost := sorted(set(nameless) - set(annotation)):
         raise InputError(f"Column {lost[0] + 1} has values but no name. Name it, or remove it.")
     kept = sorted({i for i in others if names[i]} - set(annotation))
     if not kept or table.empty:
         raise InputError(f"It has no columns of numbers. The header was read as: {examples(names)}.")
-    note_dropped([names[i] or f"number {i + 1}" for i in annotation], "column", "They hold annotation, not values.")
+    shown = [_heading(names[i]) or f"number {i + 1}" for i in annotation]
+    note_dropped(dict.fromkeys(shown), "column", "They hold annotation, not values.")
 
     table = table.iloc[:, kept]
     if all(typed[i] for i in kept):
@@ -192,23 +211,52 @@ def _annotates(name: str, cells: list[str]) -> bool:
     return bool(ANNOTATION.fullmatch(name)) or mostly_text(cells)
 
 
+def _heading(name: str) -> str:
+    """What a column holds, without the name of any sample that it belongs to."""
+    sample, measure = measures.split(name)
+    return measure if measure and not ANNOTATION.fullmatch(sample) else name.replace(measures.JOINT, " ")
+
+
+def _is_total(name: str) -> bool:
+    """Beside samples, a measure that names none of them is taken over all: "read_count", or "Total (norm)"."""
+    sample, measure = measures.split(name)
+    return bool(measure) and (bool(ANNOTATION.fullmatch(sample)) or not (sample or is_feature(name)))
+
+
 def _no_header(sheet: Sheet) -> bool:
     """Samples may be numbered, but not with fractions or zeros, and not in a row that is named like a gene."""
     corner, *names = sheet.names
+    numbers = [bool(NUMBER.fullmatch(name)) for name in names]
+    if 2 * sum(numbers) < len(names):
+        return False
+    shape, below = (re.sub(r"\d+", "0", name) for name in (corner, sheet.head[0][0]))
+    if is_feature(corner) or ("0" in shape and shape == below):
+        return True
+    if not all(numbers):
+        return False
     titled = not corner or KEY.search(corner)
     return not titled and (not all(map(str.isdigit, names)) or list(map(int, names)) != sorted(set(map(int, names))))
 
 
 def _without_headers(table: pd.DataFrame, others: list[int]) -> pd.DataFrame:
-    """Drop the header where it is repeated, and a second one right below it, such as "normalized_count"."""
+    """Drop the header where it is repeated, and a second one right below it, such as "normalized_count".
+
+    A second header that names several measures goes into the column names. Rows of labels are dropped too.
+    """
     if not others or table.empty:
         return table
     header = (table.iloc[:, others[-1]] == table.columns[others[-1]]).to_numpy(copy=True)
     header[header] = (table[header].iloc[:, others] == table.columns[others]).all(axis=1)
     first = [cell for cell in as_text(table.iloc[0, others]) if cell not in MISSING]
     header[0] |= len(others) > 1 and len(first) == len(others) and not any(re.match(r"\W*\d", cell) for cell in first)
-    note_dropped(table.index[header], "row", "They are further headers.")
-    return table[~header]
+    names = np.array(table.columns, dtype=object)
+    if both := measures.joined(names[others].tolist(), as_text(table.iloc[0, others]).tolist()):
+        names[others], header[0] = both, True
+    elif header[0] and CLINICAL.search(names[0]) and len(set(first)) == len(others) > len(set(names[others])):
+        names[others] = first  # a row of groups stands above the samples' names
+    header |= text_rows(table, others)
+    note_dropped(table.index[header], "row", "They are further headers, or labels of the samples.")
+    return table[~header].set_axis(names.tolist(), axis=1)
 
 
 def _gct_values(table: pd.DataFrame, sizes: list[str]) -> pd.DataFrame:

@@ -3,8 +3,12 @@
 import re
 from collections import Counter
 from collections.abc import Callable, Iterable
+from functools import lru_cache
+from itertools import product
 
 import pandas as pd
+
+from ssnkit.io.decorations import plain, shortened
 
 BARCODE = re.compile(r"(?i)TCGA[-._]\w\w[-._][A-Z0-9]{4}([-._]\d\d[A-Z]?([-._][-._\w]*)?)?")
 PATIENT, SAMPLE, VIAL = 12, 15, 16
@@ -16,7 +20,8 @@ def match_samples(names: Iterable[str], others: Iterable[str], *, per_patient: b
     """Match the sample names of one file to those of another, which may write them differently.
 
     Names meet as they are; else whatever their case, punctuation, leading zeros or R's leading X; else, as TCGA
-    barcodes, by vial or by sample. A patient's barcode meets that patient's only tumour, and never a normal.
+    barcodes, by vial or by sample. A patient's barcode meets that patient's only tumour, and never a normal. Failing
+    all that, names meet without their folders, file endings and measures, or without words that all of one side share.
 
     Parameters
     ----------
@@ -38,7 +43,49 @@ def match_samples(names: Iterable[str], others: Iterable[str], *, per_patient: b
     >>> io.match_samples(["X01.a", "TCGA-A1-A0SB-01A", "p9"], ["1-A", "TCGA-A1-A0SB"])
     {'X01.a': '1-A', 'TCGA-A1-A0SB-01A': 'TCGA-A1-A0SB'}
     """
-    names, others = list(dict.fromkeys(names)), list(dict.fromkeys(others))
+    listed = Counter(others)
+    names, others = list(dict.fromkeys(names)), list(listed)
+    found = _match(names, others, per_patient)
+    if len(found) == min(len(names), len(others)):
+        return found
+    for ours, theirs in _forms_to_try(names, others):
+        met = _match(list(ours), list(theirs), per_patient)
+        # A few names meet by chance, as "rep_a" and "rep_b" would meet a column of groups.
+        enough = 2 * len(met) > len(names) or (len(met) > 2 and 2 * len(set(met.values())) > len(others))
+        pairs = {ours[name]: theirs[other] for name, other in met.items()}
+        # Where "P1" is listed twice, it is a patient, and the end of "P1_T" says which row is meant.
+        vague = any(listed[theirs[other]] > 1 and name != _bare(ours[name]) for name, other in met.items())
+        if enough and not vague and len(pairs) > len(found) and found.items() <= pairs.items():
+            found = pairs
+    return found
+
+
+def _forms_to_try(names: list[str], others: list[str]) -> list[tuple[dict[str, str], dict[str, str]]]:
+    """Only one side may lose words that are not known to be decoration, or "P1_T" would meet "P1_N"."""
+    ours, theirs = _forms(tuple(names)), _forms(tuple(others))
+    pairs = [*product(ours, theirs[:2]), *product(ours[:2], theirs[2:])]
+    changed = [(a, b) for a, b in pairs if a[0] != ours[0][0] or b[0] != theirs[0][0]]
+    return [(a[0], b[0]) for a, b in changed if not a[1].isdisjoint(b[1])]
+
+
+@lru_cache(maxsize=2)  # the same samples are tried against each column of a sample table
+def _forms(names: tuple[str, ...]) -> list[tuple[dict[str, str], set[str]]]:
+    """Return the names as they are, plain, and shortened: each form's way back, and keys that show if it can meet."""
+    bare = list(map(_bare, names))
+    forms = [list(names), bare]
+    if not any(map(BARCODE.search, names)):  # a barcode's end tells a tumour from a normal
+        forms += shortened(names) + (shortened(bare) if bare != forms[0] else [])
+    unique = [_unique(dict(zip(names, form, strict=True))) for form in forms]
+    backs = [{short: name for name, short in form.items()} for form in unique]
+    return [(back, {_barcode(short)[:PATIENT] or _loose(short) for short in back}) for back in backs]
+
+
+def _bare(name: str) -> str:
+    barcode = BARCODE.search(name)
+    return barcode[0] if barcode and barcode[1] else plain(name)
+
+
+def _match(names: list[str], others: list[str], per_patient: bool) -> dict[str, str]:
     found: dict[str, str] = {}
 
     def meet(key: Callable[[str], str], other_key: Callable[[str], str], *, shared: bool = False) -> None:

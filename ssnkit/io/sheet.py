@@ -19,7 +19,7 @@ LINE = re.compile(r".*\n|.+")
 
 
 class Sheet:
-    """`names` are the column names, and `head` the first rows below them."""
+    """`names` are the column names, `head` the first rows below them, and `above` the row over them."""
 
     def __init__(self, text: str, separator: str | None = None, *, skip: int = 0) -> None:
         self.separator = separator or _separator(text)
@@ -32,6 +32,7 @@ class Sheet:
         filled = list(islice(((row, line) for row, line in rows if any(row)), HEAD))
         at = _header([row for row, _ in filled])
         self.names, self.header_line = filled[at]
+        self.above = filled[at - 1][0] if at else []
         self.head = [row for row, _ in filled[at + 1 :] if not row[0].startswith("#") or any(row[1:])]
         if not self.head:
             raise InputError("It has no rows below its header.")

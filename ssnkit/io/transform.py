@@ -6,45 +6,11 @@ import pandas as pd
 from ssnkit import reads
 from ssnkit.checks import as_table, require_choice
 from ssnkit.errors import InputError, counted, examples
+from ssnkit.io.scale import scale_of as scale_of
 from ssnkit.notes import note, note_dropped
 
 MIN_COUNT, MIN_VALUE, MIN_SHARE = 10, 1, 0.2
 """A feature is expressed if it reaches this count, or this TPM, in this share of the samples."""
-LARGEST_LOG = 30
-"""No measurement reaches 2**30, so a table with larger values is not on a log scale."""
-
-
-def scale_of(table: pd.DataFrame) -> str | None:
-    """Judge from its values whether a table holds counts, linear measurements or logarithms.
-
-    Parameters
-    ----------
-    table
-        The expression table.
-
-    Returns
-    -------
-    str or None
-        "counts", "linear" (TPM, FPKM, intensities) or "log"; None where the values do not tell.
-
-    Examples
-    --------
-    >>> import pandas as pd
-    >>> from ssnkit import io
-    >>> io.scale_of(pd.DataFrame({"TP53": [1520, 0, 873]})), io.scale_of(pd.DataFrame({"TP53": [7.2, 6.9, 8.1]}))
-    ('counts', 'log')
-    """
-    values = table.to_numpy(dtype=float)
-    values = values[np.isfinite(values) & (values != 0)]
-    if not values.size:
-        return "log"
-    # Estimated counts (RSEM, Salmon) are fractions only where reads are shared between genes.
-    whole = np.mean(values == np.rint(values))
-    if values.max() <= LARGEST_LOG:
-        return None if whole == 1 and values.min() > 0 else "log"
-    if values.min() < 0:
-        return None
-    return "counts" if whole > 0.5 else "linear"
 
 
 def log_cpm(counts: pd.DataFrame, *, min_count: float = MIN_COUNT, min_share: float = MIN_SHARE) -> pd.DataFrame:
