@@ -47,8 +47,8 @@ class GeneOptions(Validated):
 
     genes: Given | list[Given] | None = Field(
         None,
-        description="Your gene expression: a file, a GDC sample sheet, a folder with a file for each sample, "
-        "or a list of these to join by sample. `file#part` names a sheet or an object.",
+        description="Your gene expression: a file, a folder of samples' files, or a GDC sample sheet. "
+        "A list of these is joined by sample, and `file#part` names a sheet or an object.",
     )
     samples: Given | list[Given] | None = Field(None, description="Your sample table, or a list of several to join.")
     cohort: CohortName | None = Field(None, description="The name of a shipped cohort, in place of your own files.")
@@ -127,7 +127,7 @@ class MirnaOptions(Validated):
     mirna_transform: Transform = Field("auto", description="The same as `transform`, for `mirnas`.")
     species: str = Field("human", description="The species whose rows of the prior are used, or `any`.")
     families: Annotated[str, BeforeValidator(_path_or_table)] | None = Field(
-        None, description="TargetScan's family file. It expands families, and maps names to MIMAT accessions."
+        None, description="Your own copy of TargetScan's table of families. By default it is downloaded if needed."
     )
     mirna_map: Given | None = Field(None, description="A table of two columns, with two names of each miRNA.")
     gene_column: str | None = Field(None, description="The prior's column of genes, if it has an unusual name.")
