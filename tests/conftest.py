@@ -1,3 +1,4 @@
+import socket
 from pathlib import Path
 from types import SimpleNamespace
 
@@ -16,6 +17,15 @@ from ssnkit import InputError, load_cohort, plot
 from ssnkit.report import Study
 study = Study(globals())
 """
+
+
+@pytest.fixture(scope="session", autouse=True)
+def _no_downloads():
+    """Published data come from the cache or not at all: their address is a port at which nothing listens."""
+    with socket.socket() as unused, pytest.MonkeyPatch.context() as patch:
+        unused.bind(("127.0.0.1", 0))
+        patch.setenv("SSNKIT_DATA_URL", f"http://127.0.0.1:{unused.getsockname()[1]}")
+        yield
 
 
 @pytest.fixture(scope="session")

@@ -189,7 +189,7 @@ def _genes_in(cell: str) -> list[str]:
 
 
 def _mirnas_in(cell: str) -> list[str]:
-    names = []
+    names: list[str] = []
     for entry in filter(None, re.split(r"\s*(?:[,;|]|///)\s*|\s+(?=\w+-|MIMAT)", cell)):
         # A family's name has no species, so with one, the slashes join single miRNAs.
         start = MIRNA.match(entry)

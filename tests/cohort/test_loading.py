@@ -245,7 +245,7 @@ def test_the_callers_tables_stay_as_they_are_and_keep_their_library_sizes():
         ({}, "Give genes"),
         ({"genes": "logged.csv", "covariate": ["age"]}, "Did you mean 'covariates'"),
         ({"genes": "logged.csv", "targets": "none"}, "both genes and mirnas"),
-        ({"genes": {}}, r"genes = {}: Input should be a valid string\.$"),
+        ({"genes": {}}, r"genes = {}: Input should be a valid string; or Input should be a valid list\.$"),
         ({"cohort": "simulated_cerna", "targets": ["none", "mircode"]}, "both none and a prior"),
         (cerna(targets="simulated"), "Only the cohorts"),
     ],

@@ -51,7 +51,7 @@ def test_a_cart_becomes_two_tables_and_a_sample_table(tmp_path, place):
     assert cohort.genes.loc[NAMES[3]].to_dict() == {"ENSG00000141510": 103, "ENSG00000251562": 209}
     assert cohort.mirnas.loc[NAMES[0]].to_dict() == {"MIMAT0000062": 60, "MIMAT0000076": 0}
     assert "File ID" not in cohort.samples
-    assert len(cohort.files) == 3 and "TCGA" not in str(cohort.files)
+    assert len(set(cohort.files) - {"miR_Family_Info.txt"}) == 3 and "TCGA" not in str(cohort.files)
 
 
 def test_the_single_readers_take_a_sheet(tmp_path):
