@@ -21,7 +21,7 @@ def public_calls():
         ssnkit.SampleNetworks: ["sample", "items", "edges", "random_edges", "strength", "select", "scores"],
         ssnkit.PreparedCohort: [name for name in vars(ssnkit.PreparedCohort) if is_public_method(name)],
         PermutationResult: ["gene_sets"],
-        sponge.Network: ["best"],
+        sponge.Network: ["best", "count"],
         sponge.NullModel: ["to_frame"],
     }
     calls = {f"{kind.__name__}.{name}": getattr(kind, name) for kind, names in methods.items() for name in names}

@@ -111,11 +111,11 @@ def prepare(matched: Matched) -> PreparedCohort:
     """Filter and transform the tables, look into the samples, and translate the prior."""
     options, cohort = matched.options, matched.cohort
     account = Account(list(matched.account.rows), dict(matched.account.files))
-    tables, steps = _transformed(matched, matched.samples.index)
+    tables, steps = transformed(matched, matched.samples.index)
     with account.step(FINDING):
         found = hidden.inspect(options, tables, matched.samples)
     if len(found.samples) < len(matched.samples):  # those that are left out have no say in filtering and imputing
-        tables, steps = _transformed(matched, found.samples)
+        tables, steps = transformed(matched, found.samples)
     account.rows += steps.rows
     with account.step("Genes", options.genes):
         cohort = replace(cohort, genes=drop_flat(tables[0]), samples=matched.samples.loc[found.samples])
@@ -151,7 +151,7 @@ def _rows_of(table: pd.DataFrame, samples: pd.Index) -> pd.DataFrame:
     return table[table.index.isin(match_samples(samples, names).values())]
 
 
-def _transformed(matched: Matched, samples: pd.Index) -> tuple[list[pd.DataFrame], Account]:
+def transformed(matched: Matched, samples: pd.Index) -> tuple[list[pd.DataFrame], Account]:
     options, transforms, steps = matched.options, matched.transforms, Account()
     with steps.step("Genes", options.genes):
         genes = matched.cohort.genes.loc[samples]

@@ -15,7 +15,7 @@ from ssnkit.differential.edges import differential_edges
 from ssnkit.differential.survival import cox
 from ssnkit.errors import InputError, examples
 from ssnkit.io.gene_lists import read_gene_list, read_pairs
-from ssnkit.io.identifiers import lncrnas
+from ssnkit.io.identifiers import gene_types
 from ssnkit.io.matching import patients_of
 from ssnkit.networks.base import SampleNetworks
 from ssnkit.networks.lioness import lioness
@@ -89,9 +89,14 @@ class PreparedCohort(Cohort):
         return labels[~labels.index.duplicated()]
 
     @property
+    def types(self) -> pd.Series:
+        """Each gene's type: "protein-coding", "lncRNA", "pseudo", "unknown" and so on."""
+        return gene_types(self.genes.columns)
+
+    @property
     def lncrnas(self) -> set[str]:
         """The genes that are known as long non-coding RNAs."""
-        return lncrnas(self.genes.columns)
+        return set(self.genes.columns[self.types == "lncRNA"])
 
     def select(self, samples: Iterable[str]) -> Self:
         """Return the cohort with these samples only.
@@ -116,13 +121,15 @@ class PreparedCohort(Cohort):
         tables = {name: table for name in BY_SAMPLE if (table := getattr(self, name)) is not None}
         return replace(self, **{name: table[table.index.isin(kept)] for name, table in tables.items()})
 
-    def find_genes(self, names: Iterable[str] | str | None) -> list[str]:
-        """Return the cohort's identifiers of some genes. A gene that the cohort lacks is an error.
+    def find_genes(self, names: Iterable[str] | str | None, *, required: bool = True) -> list[str]:
+        """Return the cohort's identifiers of some genes.
 
         Parameters
         ----------
         names
             Symbols or identifiers; or the path of a file that has one on each line.
+        required
+            Whether a gene that the cohort lacks is an error. Otherwise it keeps its name.
 
         Returns
         -------
@@ -138,14 +145,14 @@ class PreparedCohort(Cohort):
         """
         names = read_gene_list(names) if isinstance(names, str) else [] if names is None else list(names)
         found = io.match_genes(names, self.genes.columns) if names else {}
-        if missing := [name for name in names if name not in found]:
+        if required and (missing := [name for name in names if name not in found]):
             raise InputError(
                 f"These genes were not measured, or were dropped as constant or barely expressed: {examples(missing)}. "
                 f"The data have {examples(self.symbols)}."
             )
-        return [found[name] for name in names]
+        return [found.get(name, name) for name in names]
 
-    def find_pairs(self, pairs: Iterable[tuple[str, str]] | str) -> list[tuple[str, str]]:
+    def find_pairs(self, pairs: Iterable[tuple[str, str]] | str, *, required: bool = True) -> list[tuple[str, str]]:
         """Return pairs of genes under the cohort's identifiers.
 
         Parameters
@@ -153,6 +160,8 @@ class PreparedCohort(Cohort):
         pairs
             Pairs of symbols or identifiers; or the path of a table that has them in its columns gene_a and gene_b,
             or else in its first two. It needs no header.
+        required
+            Whether a gene that the cohort lacks is an error. Otherwise it keeps its name.
 
         Returns
         -------
@@ -167,8 +176,45 @@ class PreparedCohort(Cohort):
         if isinstance(pairs, str):
             header, *rows = read_pairs(pairs)
             pairs = [header, *rows] if io.match_genes(header, self.genes.columns) else rows
-        ends = self.find_genes(gene for pair in pairs for gene in pair)
+        ends = self.find_genes([gene for pair in pairs for gene in pair], required=required)
         return list(zip(ends[::2], ends[1::2], strict=True))
+
+    def find_anchors(self, anchors: Iterable[str] | str | None) -> dict[str, list[str]]:
+        """Return the options of `sponge.network` that test some genes against the others.
+
+        Parameters
+        ----------
+        anchors
+            Genes, as `find_genes` accepts them; those in a file need not all be measured. "lncrna" sets the lncRNAs
+            against the protein-coding genes, and None sets no option.
+
+        Returns
+        -------
+        dict
+            `anchors`, and for "lncrna" also `among`.
+
+        Examples
+        --------
+        >>> import ssnkit
+        >>> ssnkit.load_cohort(cohort="simulated_cerna").find_anchors(["GENE001"])
+        {'anchors': ['GENE001']}
+        """
+        if anchors is None:
+            return {}
+        if not isinstance(anchors, str):
+            return {"anchors": self.find_genes(anchors)}
+        if anchors != "lncrna":
+            listed = self.find_genes(anchors, required=False)
+            return {"anchors": [gene for gene in listed if gene in self.genes] or self.find_genes(listed)}
+        lncrnas, mrnas = (self.genes.columns[self.types == kind].tolist() for kind in ("lncRNA", "protein-coding"))
+        if not lncrnas or not mrnas:
+            raise InputError(
+                f"Of the genes, {len(lncrnas):,} are known as human lncRNAs and {len(mrnas):,} as protein-coding. "
+                "Give both kinds under genes, or name your lncRNAs in a file and give that as anchors."
+            )
+        if self.targets is not None and not self.targets.gene.isin(lncrnas).any():
+            raise InputError(f"The prior covers none of the {len(lncrnas):,} lncRNAs. Add mircode to targets.")
+        return {"anchors": lncrnas, "among": mrnas}
 
     def choose_genes(
         self, n_genes: int | None, *, gene_list: Iterable[str] | str | None = None, also: Iterable[str] = ()

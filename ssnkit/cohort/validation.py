@@ -6,6 +6,7 @@ from dataclasses import replace
 import pandas as pd
 
 from ssnkit.cohort.account import FINDING, Account
+from ssnkit.cohort.later import on_same_footing
 from ssnkit.cohort.loading import load_cohort, match, prepare
 from ssnkit.cohort.options import CohortOptions
 from ssnkit.cohort.prepared import PreparedCohort
@@ -13,7 +14,6 @@ from ssnkit.differential.design import SMALLEST_GROUP
 from ssnkit.errors import InputError, examples
 from ssnkit.io.labels import match_labels
 from ssnkit.notes import note, note_dropped
-from ssnkit.sponge.effects import lost_centres
 
 
 def load_second_cohort(first: PreparedCohort, options: Mapping[str, object] | None) -> PreparedCohort | None:
@@ -68,9 +68,7 @@ def comparable(
     account = Account(list(training.account.itertuples(index=False, name=None)))
     with account.step("Groups"):
         note_dropped(sorted(set(groups) - set(levels)), "group", "They are too small to test, or not in the contrast.")
-        if lost_centres(training.genes, test.genes):
-            note("Centred the test cohort by itself.", "The training genes come centred, so their means are lost.")
-            test = replace(test, genes=test.genes - test.genes.mean())
+        test = replace(test, genes=on_same_footing(training.genes, test.genes))
     training = replace(training.select(groups.index[groups.isin(levels)]), contrast=levels, account=account.table())
     return training, replace(test.select(others.index[others.isin(levels)]), contrast=levels)
 

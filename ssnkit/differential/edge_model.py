@@ -12,12 +12,19 @@ from ssnkit.differential.design import Design
 from ssnkit.differential.fisher_z import FisherNetworks
 from ssnkit.differential.moderated import Moderated, residual_variances
 from ssnkit.differential.variance_prior import floored, log_moments, variance_floor
-from ssnkit.networks.base import SampleNetworks
+from ssnkit.networks.base import WEIGHTS_PER_CHUNK, SampleNetworks
 from ssnkit.networks.layout import Pairs, Tile
-from ssnkit.parallel import Runner
+from ssnkit.parallel import Runner, slices
 
-PILOT_EDGES = 4096
-"""So many random edges fix the rewiring test's variance prior and the samples' variances, which saves a pass."""
+PILOT_EDGES, PILOT_WEIGHTS = 4096, 2**22
+"""So many random edges fix the rewiring test's variance prior and the samples' variances, which saves a pass.
+
+Both matter less as a cohort grows, so a large one takes only as many edges as give these weights.
+"""
+
+
+def pilot_size(n_samples: int) -> int:
+    return int(np.clip(PILOT_WEIGHTS / n_samples, 256, PILOT_EDGES))
 
 
 @dataclass(frozen=True)
@@ -86,13 +93,16 @@ def rewiring_model(data: EdgeData, pilot: Pairs) -> EdgeModel:
 
     Like Welch's test, this allows for groups that scatter unequally; but pooled over edges, it costs no power.
     """
-    design = data.design
-    squared = design.residuals(data.nets.weights(*pilot))
-    squared *= squared
-    variances = floored(squared.sum(axis=0) / design.df)
-    relative = squared @ (1 / variances) / np.maximum(1 - design.leverage, 1e-9)
+    design, (a, b) = data.design, pilot
+    variances, relative = np.empty(len(a)), np.zeros(len(design.basis))
+    for part in slices(len(a), max(32, 2 * WEIGHTS_PER_CHUNK / len(design.basis))):
+        squared = design.residuals(data.nets.weights(a[part], b[part]))
+        squared *= squared
+        variances[part] = squared.sum(axis=0) / design.df
+        relative += squared @ (1 / floored(variances[part]))
+    relative /= np.maximum(1 - design.leverage, 1e-9)
     even = 5  # edges' worth of belief in equal variances, for very small networks
-    return EdgeModel(_moderated(data, variances), (relative + even) / (len(variances) + even), data.excess)
+    return EdgeModel(_moderated(data, floored(variances)), (relative + even) / (len(variances) + even), data.excess)
 
 
 def _moderated(data: EdgeData, variances: np.ndarray) -> Moderated:

@@ -12,7 +12,7 @@ from ssnkit.columns import some_features
 from ssnkit.covariates import annotation
 from ssnkit.differential import histogram
 from ssnkit.differential.design import Design, make_design
-from ssnkit.differential.edge_model import PILOT_EDGES, EdgeData, EdgeModel, limma_model, rewiring_model
+from ssnkit.differential.edge_model import EdgeData, EdgeModel, limma_model, pilot_size, rewiring_model
 from ssnkit.differential.fisher_z import FisherNetworks
 from ssnkit.differential.lost_reads import lost_reads
 from ssnkit.differential.rewiring import Rewiring
@@ -157,7 +157,7 @@ class EdgeTest:
         )
         if len(self.outliers):
             self.design = quietly(design_of, self.design.samples.drop(self.outliers), outcome)
-        self.pilot = nets.layout.some(PILOT_EDGES, seed)
+        self.pilot = nets.layout.some(pilot_size(len(self.design.basis)), seed)
         with one_blas_thread():
             self.rewiring = Rewiring(nets.recipe, self.design, seed) if rewiring else None
             self.data = (
@@ -171,7 +171,7 @@ class EdgeTest:
             else:
                 self.model = rewiring_model(self.data, self.pilot)
                 if not isinstance(self.data.nets, FisherNetworks):
-                    self.model = with_permuted_tails(self.model, self.data, self.rewiring, self.pilot, seed)
+                    self.model = with_permuted_tails(self.model, self.data, self.rewiring, self.pilot, seed, **run)
 
     def best(self, top: int, level: float) -> pd.DataFrame:
         """Return the best edges. Their BH adjustment sees the rest through the histogram."""

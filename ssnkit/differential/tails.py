@@ -6,19 +6,23 @@ correlation. Permuting the weights shows the first; building networks again from
 
 from dataclasses import dataclass, replace
 from functools import partial
+from typing import Unpack
 
 import numpy as np
 
-from ssnkit.differential.edge_model import PILOT_EDGES, EdgeData, EdgeModel, rewiring_model
+from ssnkit.differential.edge_model import EdgeData, EdgeModel, pilot_size, rewiring_model
 from ssnkit.differential.rewiring import Rewiring
 from ssnkit.networks.base import Recipe, table_moments
 from ssnkit.networks.layout import Listed, Pairs
 from ssnkit.networks.pearson import lioness_pearson
+from ssnkit.parallel import Runner, RunOptions
 
 N_PERMUTATIONS, TAIL_DRAWS, STAND_IN_GENES = 100, 100, 90
 
 
-def with_permuted_tails(model: EdgeModel, data: EdgeData, rewiring: Rewiring, pilot: Pairs, seed: int) -> EdgeModel:
+def with_permuted_tails(
+    model: EdgeModel, data: EdgeData, rewiring: Rewiring, pilot: Pairs, seed: int, **run: Unpack[RunOptions]
+) -> EdgeModel:
     """Let no p-value fall below what either kind of permutation gives."""
     rng = np.random.default_rng([seed, 1])
     orders = [data.design.shuffle(rng) for _ in range(N_PERMUTATIONS)]
@@ -29,14 +33,17 @@ def with_permuted_tails(model: EdgeModel, data: EdgeData, rewiring: Rewiring, pi
         genes = genes.iloc[:, np.sort(rng.permutation(genes.shape[1])[:STAND_IN_GENES])]
         build = lioness_pearson if rewiring.recipe.in_memory else rewiring.recipe.build
         rewiring = Rewiring(Recipe("stand-in", build, (genes,)), data.design, seed)
-        pilot = rewiring.data().nets.layout.some(PILOT_EDGES)
-    rebuilt = []
-    for order in orders:
-        again = rewiring.data(order)
-        own = rewiring_model(again, pilot)
-        rebuilt.append(own.statistic(*again.moments(Listed(*pilot))))
-    tails = PooledTail.fit(permuted, model), PooledTail.fit(np.concatenate(rebuilt), own)
+        pilot = rewiring.data().nets.layout.some(pilot_size(len(genes)))
+    models, rebuilt = zip(*Runner((rewiring, pilot), **run).map(_rebuilt, orders, "Null tails"), strict=True)
+    tails = PooledTail.fit(permuted, model), PooledTail.fit(np.concatenate(rebuilt), models[-1])
     return replace(model, moderated=replace(model.moderated, tails=tails))
+
+
+def _rebuilt(job: tuple[Rewiring, Pairs], order: np.ndarray) -> tuple[EdgeModel, np.ndarray]:
+    rewiring, pilot = job
+    data = rewiring.data(order)
+    model = rewiring_model(data, pilot)
+    return model, model.statistic(*data.moments(Listed(*pilot)))
 
 
 @dataclass(frozen=True)

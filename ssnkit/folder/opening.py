@@ -10,6 +10,7 @@ import pandas as pd
 
 from ssnkit.cohort import PreparedCohort
 from ssnkit.errors import InputError, did_you_mean
+from ssnkit.folder import scoring
 from ssnkit.folder.format import FORMAT, RECORD, open_cohort, open_table
 from ssnkit.folder.ledger import Folder
 from ssnkit.io.files import sha256
@@ -100,6 +101,27 @@ class Results:
     def second_cohort(self) -> PreparedCohort | None:
         about = (self._cohorts or {}).get("second_cohort")
         return about and open_cohort(self.folder / "second_cohort", about)
+
+    def score(self, **options: object) -> pd.DataFrame:
+        """Score new samples by this study, without running it again. A single sample will do.
+
+        Parameters
+        ----------
+        options
+            `genes`, and any other options of `load_cohort` that it takes to read them.
+
+        Returns
+        -------
+        DataFrame
+            A row for each new sample. A `patient_cerna` study gives the `predicted` subtype, each subtype's share of
+            the votes, and the modules' scores.
+
+        Examples
+        --------
+        >>> import ssnkit
+        >>> ssnkit.load_results("reports/breast_patients").score(genes="later.tsv")  # doctest: +SKIP
+        """
+        return scoring.score(self, options)
 
     def __repr__(self) -> str:
         return f"Results in {self.folder.name}, with the tables {', '.join(self.tables)}"

@@ -95,10 +95,10 @@ def display_names(genes: Iterable[str]) -> pd.Series:
     return names.mask(shared, names + " (" + names.index + ")")
 
 
-def lncrnas(genes: Iterable[str]) -> set[str]:
-    names = symbols(genes)
-    table = _genes()
-    return set(names.index[names.isin(table["symbol"][table["type"] == "lncRNA"])])
+def gene_types(genes: Iterable[str]) -> pd.Series:
+    """Return each gene's type in the gene table, or "unknown"."""
+    table = _genes().drop_duplicates("symbol").set_index("symbol")
+    return symbols(genes).map(table["type"]).fillna("unknown").rename("type")
 
 
 def match_genes(names: Iterable[str], data: Iterable[str]) -> dict[str, str]:

@@ -1,13 +1,26 @@
 """The parameters of the notebooks `sponge` and `patient_cerna`."""
 
+from itertools import combinations
+from pathlib import Path
 from typing import Annotated, ClassVar, Literal, Self
 
-from pydantic import Field, NonNegativeInt, PositiveInt, model_validator
+from pydantic import Field, NonNegativeInt, PositiveInt, field_validator, model_validator
 
 from ssnkit import datasets, sponge
-from ssnkit.cohort.options import NO_MIRNAS, NO_PRIOR, AdjustmentOptions, CohortName, CohortOptions, Label, MirnaOptions
+from ssnkit.cohort.options import (
+    NO_MIRNAS,
+    NO_PRIOR,
+    AdjustmentOptions,
+    CohortName,
+    CohortOptions,
+    Label,
+    MirnaOptions,
+    as_list,
+)
 from ssnkit.errors import InputError
-from ssnkit.parameters.common import CohortParameters, default_of, files
+from ssnkit.parameters.common import CohortParameters, Outcomes, default_of, files
+from ssnkit.sponge.decoys import FEWEST_DECOYS
+from ssnkit.sponge.scope import Scope
 
 
 class Cerna(MirnaOptions, AdjustmentOptions, CohortParameters):
@@ -56,7 +69,7 @@ class Cerna(MirnaOptions, AdjustmentOptions, CohortParameters):
         default_of(sponge.network, "n_draws"),
         ge=100,
         le=10**7,
-        description="The number of draws in each cell of the null model.",
+        description="The number of draws in each cell of the published rule's null model.",
     )
     null_matrices: Literal["own", "sponge"] = Field(
         "own", description="The null model's matrices: our `own`, or those that come with `sponge`."
@@ -100,23 +113,71 @@ class Cerna(MirnaOptions, AdjustmentOptions, CohortParameters):
         }
 
 
-class Sponge(Cerna):
-    essentials: ClassVar[tuple[str, ...]] = ("genes", "mirnas", "targets", "samples", "covariates")
+class Sponge(Outcomes, Cerna):
+    essentials: ClassVar[tuple[str, ...]] = ("genes", "mirnas", "targets", "samples", "covariates", "anchors")
 
+    anchors: list[str] | str | None = Field(
+        None, description="Test only these genes (a list or a file) against the others; or `lncrna` against mRNAs."
+    )
     gene_list: list[str] | str | None = Field(None, description="Test only pairs of these genes, as a list or a file.")
     pairs: list[tuple[str, str]] | str | None = Field(None, description="Test only these pairs, as a list or a file.")
+    focus: list[tuple[str, str]] | str = Field(
+        [],
+        description="Pairs to explain, edges or not, as a list or a file. A plain list of genes means all their pairs.",
+    )
+    validated: list[tuple[str, str]] | str = Field(
+        [], description="Pairs that experiments have shown to be ceRNAs, as a list or a file. They get the top grade."
+    )
     each_mirna: bool = Field(False, description="Test each shared miRNA alone, instead of all together.")
     n_shuffles: int | None = Field(
         None, ge=1, description="Reruns with shuffled miRNAs. By default there are 20, or what the budget allows."
+    )
+    n_decoys: int | None = Field(
+        None,
+        ge=FEWEST_DECOYS,
+        description="Reruns on decoy priors. By default there are 4 to 20, as the budget allows.",
     )
     n_subsamples: int = Field(0, ge=0, description="Reruns on 80% of the samples, which show each edge's stability.")
     max_edges: int = Field(
         1_000_000, ge=1, description="The most edges in `edges.csv` and the centralities. `edges.parquet` has all."
     )
     n_drawn: int = Field(50, ge=1, le=150, description="The most edges to draw in the network figures.")
+    n_hubs: int = Field(5, ge=1, le=50, description="The number of hubs whose miRNAs, pathways and survival are shown.")
+
+    @field_validator("anchors")
+    @classmethod
+    def _word_gene_or_file(cls, given: list[str] | str | None) -> list[str] | str | None:
+        if given in ([], None):
+            return None
+        if isinstance(given, list):
+            return "lncrna" if [name.lower() for name in given] in (["lncrna"], ["lncrnas"]) else given
+        is_file = Path(given).suffix[1:].isalpha() or Path(given).expanduser().is_file()
+        return given if is_file else cls._word_gene_or_file([given])
+
+    @field_validator("focus", mode="before")
+    @classmethod
+    def _pairs_of_genes(cls, given: object) -> object:
+        if not isinstance(given, list) or any(isinstance(item, list | tuple) for item in given):
+            return given
+        if len(given) == 1:
+            raise InputError(
+                "focus explains pairs, so it needs two genes. To test one against all, name it in anchors."
+            )
+        return list(combinations(given, 2))
+
+    @model_validator(mode="after")
+    def _makes_pairs(self) -> Self:
+        Scope(
+            among=self.gene_list if isinstance(self.gene_list, list) else None, pairs=self.pairs, anchors=self.anchors
+        )
+        if self.anchors == "lncrna" and {str(source).lower() for source in as_list(self.targets)} == {"targetscan"}:
+            raise InputError("TargetScan covers almost no lncRNAs. For anchors: lncrna, use targets: mircode.")
+        return self
 
     def paths(self) -> list[str]:
-        return [*super().paths(), *files([given for given in (self.gene_list, self.pairs) if isinstance(given, str)])]
+        listed = (self.gene_list, self.pairs, self.focus, self.validated, self.anchors)
+        named = [given for given in listed if isinstance(given, str) and given != "lncrna"]
+        return [*super().paths(), *files(named)]
 
 
 class PatientCerna(Cerna):
@@ -129,7 +190,9 @@ class PatientCerna(Cerna):
     )
     test_share: float = Field(0.3, gt=0, lt=1, description="The share held out to test, if there is no second cohort.")
     max_edges: int = Field(50_000, ge=2, description="Patients' networks are made of this many best edges.")
-    n_permutations: int = Field(200, ge=19, description="The number of permutations in the test of sponges.")
+    n_permutations: int | None = Field(
+        None, ge=19, description="Permutations in the test of sponges. By default it is 200, or what the budget allows."
+    )
     patient: str | None = Field(None, description="The sample to draw. By default it is a typical one.")
     n_central: int = Field(
         default_of(sponge.modules, "n_central"), ge=1, description="The number of genes that modules form around."

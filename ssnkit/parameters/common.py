@@ -60,6 +60,17 @@ class CohortParameters(Parameters, GeneOptions):
         CohortOptions.checked(self.inputs() | {"cohort": self.cohort})
 
 
+class Outcomes(Parameters):
+    """What results are set against: gene sets, and survival."""
+
+    gene_sets: str = Field("go", description="A GMT file, or `go` for the human biological processes of GO.")
+    survival_time: str | None = Field(None, description="The column of survival times, if it has an unusual name.")
+    survival_event: str | None = Field(None, description="The column of events, if it has an unusual name.")
+
+    def paths(self) -> list[str]:
+        return [*super().paths(), *files(None if self.gene_sets == "go" else self.gene_sets)]
+
+
 def files(*sources: object) -> list[str]:
     """The paths among these values, without any `#part`."""
     names = [name for source in sources for name in as_list(source) if isinstance(name, str)]

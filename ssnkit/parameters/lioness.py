@@ -7,10 +7,10 @@ from pydantic import Field, model_validator
 
 from ssnkit.cohort.options import AdjustmentOptions, GroupOptions, Label
 from ssnkit.errors import InputError
-from ssnkit.parameters.common import CohortParameters, files
+from ssnkit.parameters.common import CohortParameters, Outcomes, files
 
 
-class Lioness(AdjustmentOptions, GroupOptions, CohortParameters):
+class Lioness(Outcomes, AdjustmentOptions, GroupOptions, CohortParameters):
     essentials: ClassVar[tuple[str, ...]] = ("genes", "samples", "group", "contrast", "covariates")
 
     group: str = Field("group", description=GroupOptions.model_fields["group"].description)
@@ -35,7 +35,6 @@ class Lioness(AdjustmentOptions, GroupOptions, CohortParameters):
         100_000, ge=1000, description="The most edges to save. `edges.csv` always holds the best 1,000."
     )
     n_drawn: int = Field(50, ge=1, le=150, description="The most edges to draw in the network figure.")
-    gene_sets: str = Field("go", description="A GMT file, or `go` for the human biological processes of GO.")
     preselect: float | None = Field(
         None, gt=0, lt=2, description="Also run the published recipe, on edges whose r differs by more than this."
     )
@@ -43,8 +42,6 @@ class Lioness(AdjustmentOptions, GroupOptions, CohortParameters):
     survival_edges: list[tuple[str, str]] | str = Field(
         [], description="Test these gene pairs instead, given as a list or in a file."
     )
-    survival_time: str | None = Field(None, description="The column of survival times, if it has an unusual name.")
-    survival_event: str | None = Field(None, description="The column of events, if it has an unusual name.")
 
     @model_validator(mode="after")
     def _consistent(self) -> Self:
@@ -66,7 +63,4 @@ class Lioness(AdjustmentOptions, GroupOptions, CohortParameters):
 
     def paths(self) -> list[str]:
         listed = [given for given in (self.gene_list, self.survival_edges) if isinstance(given, str)]
-        return [
-            *super().paths(),
-            *files(self.motif, self.ppi, listed, None if self.gene_sets == "go" else self.gene_sets),
-        ]
+        return [*super().paths(), *files(self.motif, self.ppi, listed)]

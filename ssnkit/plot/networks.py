@@ -1,6 +1,7 @@
 """A network of genes, with or without its miRNAs."""
 
 from collections.abc import Collection, Hashable, Mapping
+from itertools import cycle
 
 import numpy as np
 import pandas as pd
@@ -14,7 +15,7 @@ from matplotlib.pyplot import get_cmap
 
 from ssnkit.checks import require_columns
 from ssnkit.graph import ENDS
-from ssnkit.plot.canvas import BLUE, GREY, RED, axes, colour_bar, dot, label_of, legend, nothing
+from ssnkit.plot.canvas import BLUE, GREY, PALETTE, RED, axes, colour_bar, dot, label_of, legend, nothing
 from ssnkit.plot.name_tags import NameTags
 from ssnkit.plot.placement import limits, positions
 
@@ -27,6 +28,7 @@ def network(
     edges: pd.DataFrame,
     *,
     weight: str,
+    kind: str | None = None,
     node_values: pd.Series | None = None,
     threshold: float = THRESHOLD,
     labels: Mapping | pd.Series | None = None,
@@ -49,6 +51,8 @@ def network(
         A table with gene_a, gene_b and the weight, best first.
     weight
         The name of the column that holds the weights.
+    kind
+        A column of labels by which to colour the edges instead. Of ordered categories, the lowest is grey.
     node_values
         A value for each gene, such as a t statistic, by which it is coloured.
     threshold
@@ -95,7 +99,7 @@ def network(
         "degree", ascending=False, kind="stable"
     )
     segments = np.stack([place.loc[links[end], ["x", "y"]].to_numpy() for end in ENDS], axis=1)
-    edge_colours, widths = edge_styles(shown, weight)
+    edge_colours, widths = edge_styles(shown, weight, kind)
     ax.add_collection(LineCollection(list(segments[len(shown) :]), colors=GREY, linewidths=0.5, alpha=0.6, zorder=1))
     ax.add_collection(LineCollection(list(segments[: len(shown)]), colors=edge_colours, linewidths=widths, alpha=0.8))
 
@@ -112,7 +116,8 @@ def network(
     ax.set_axis_off()
 
     entries: dict[Hashable, Artist] = {}
-    for colour, name in ((RED, positive or f"{weight} > 0"), (BLUE, negative or f"{weight} < 0")):
+    signs = {positive or f"{weight} > 0": RED, negative or f"{weight} < 0": BLUE}
+    for name, colour in (kind_colours(shown[kind]) if kind else signs).items():
         if colour in edge_colours:
             entries[name] = Line2D([], [], color=colour, linewidth=2.5)
     for shape, name, fill in (("s", marked_label, "white"), ("^", "miRNA", _MIRNA)):
@@ -128,13 +133,21 @@ def network(
     return ax
 
 
-def edge_styles(edges: pd.DataFrame, weight: str) -> tuple[list[str], np.ndarray]:
+def edge_styles(edges: pd.DataFrame, weight: str, kind: str | None = None) -> tuple[list[str], np.ndarray]:
     """Each edge's colour, and its width in points."""
     require_columns(edges, [weight], "edges")
     values = np.nan_to_num(edges[weight].to_numpy(dtype=float))
     sizes = np.abs(values)
     widths = 0.7 + 2.3 * (sizes - sizes.min()) / np.ptp(sizes) if np.ptp(sizes) else np.full(len(sizes), 1.5)
+    if kind:
+        return edges[kind].astype(object).map(kind_colours(edges[kind])).fillna(GREY).tolist(), widths
     return [RED if value > 0 else BLUE if value < 0 else GREY for value in values], widths
+
+
+def kind_colours(kinds: pd.Series) -> dict[Hashable, str]:
+    """Categories keep their colours, whichever of them occur."""
+    levels = kinds.astype("category").cat
+    return dict(zip(levels.categories, cycle([GREY, *PALETTE] if levels.ordered else PALETTE)))
 
 
 def radii(place: pd.DataFrame) -> pd.Series:

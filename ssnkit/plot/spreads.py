@@ -107,7 +107,7 @@ def against_null(
     return name_axes(ax, xlabel, "count")
 
 
-def distributions(long: pd.DataFrame, *, x: str, hue: str, ax: Axes | None = None) -> Axes:
+def distributions(long: pd.DataFrame, *, x: str, hue: str, cumulative: bool = False, ax: Axes | None = None) -> Axes:
     """Draw a smooth density of the values in each group.
 
     Parameters
@@ -118,6 +118,8 @@ def distributions(long: pd.DataFrame, *, x: str, hue: str, ax: Axes | None = Non
         The column of values.
     hue
         The column of groups.
+    cumulative
+        Draw the share of values up to each point instead, which shows a small shift better.
     ax
         The axes to draw on; by default, those of a new figure.
 
@@ -140,13 +142,16 @@ def distributions(long: pd.DataFrame, *, x: str, hue: str, ax: Axes | None = Non
     entries = {}
     for level, chosen, colour, _ in canvas.styles(long[hue], sort=pd.api.types.is_numeric_dtype(long[hue])):
         values = np.sort(long.loc[chosen, x].dropna().to_numpy(dtype=float))
-        if values.size and np.ptp(values):
-            sns.kdeplot(x=values[:: 1 + len(values) // _MOST_VALUES], color=colour, cut=0, ax=ax)
+        some = values[:: 1 + len(values) // _MOST_VALUES]
+        if values.size and cumulative:
+            sns.ecdfplot(x=some, color=colour, ax=ax)
+        elif values.size and np.ptp(values):
+            sns.kdeplot(x=some, color=colour, cut=0, ax=ax)
         elif values.size:
             ax.axvline(values[0], color=colour)
         entries[level] = Line2D([], [], color=colour)
     canvas.legend(ax, entries, hue)
-    return name_axes(ax, x, "density")
+    return name_axes(ax, x, "cumulative share" if cumulative else "density")
 
 
 def null_grid(long: pd.DataFrame, *, ax: Axes | None = None) -> Axes:

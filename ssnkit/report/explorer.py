@@ -19,13 +19,18 @@ NAMED_GENES = 100
 
 
 def explorer(
-    edges: pd.DataFrame, *, weight: str, node_values: pd.Series | None, labels: Mapping | pd.Series | None
+    edges: pd.DataFrame,
+    *,
+    weight: str,
+    kind: str | None = None,
+    node_values: pd.Series | None,
+    labels: Mapping | pd.Series | None,
 ) -> models.Column:
     """Draw the edges as `plot.network` does, under a box that finds a gene."""
     place = positions(edges)
     names = {gene: label_of(gene, labels) for gene in place.index}
     a, b = (place.loc[edges[end]] for end in ENDS)
-    colours, widths = edge_styles(edges, weight)
+    colours, widths = edge_styles(edges, weight, kind)
     about_edges = edges.drop(columns=ENDS)
     about_edges.insert(0, "edge", [f"{names[x]} – {names[y]}" for x, y in zip(a.index, b.index, strict=True)], True)
     edge_data, edge_tips = _tooltips(about_edges)

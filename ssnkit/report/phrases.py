@@ -4,6 +4,18 @@ from collections.abc import Collection
 
 from ssnkit.cohort import PreparedCohort
 from ssnkit.errors import examples
+from ssnkit.sponge import Decoys, Network
+
+RAN_OUT = {
+    "candidate links": "The prior gives these genes no measured miRNA. Try a wider prior, such as mircode.",
+    "regulators": "Step A kept no miRNA for any gene. Try a lower threshold or a wider prior, and check in the account "
+    "that genes and miRNAs were matched by sample.",
+    "pairs": "No two genes both correlate and share a regulator. Try more genes, a wider prior or a lower min_cor.",
+    "pairs with clear links": "No pair shares a miRNA whose links to both genes are clear of chance. It takes more "
+    "samples; or name a few genes in anchors or gene_list, so that fewer links are tried.",
+    "edges": "Some pairs were tested, but their miRNAs explain too little of their correlation. It takes more samples; "
+    "or name a few genes in anchors or gene_list, so that fewer pairs are tested.",
+}
 
 
 def listed(names: Collection[object], limit: int = 3) -> str:
@@ -31,6 +43,33 @@ def directions(cohort: PreparedCohort) -> dict[str, str]:
         case [first, second]:
             return {"positive": f"higher in {first}", "negative": f"higher in {second}"}
     return {"positive": "range of the groups"}
+
+
+def ran_out(network: Network) -> str:
+    """At which step a ceRNA network with no edges lost its last candidates, and what to try."""
+    step = network.steps.index[network.steps == 0][0]
+    return f"The candidates ran out at the step “{step}”. {RAN_OUT[step]}"
+
+
+def both_rules(default: int, published: int) -> str:
+    """How many ceRNA edges each rule calls."""
+    return (
+        f"The default rule, which holds its FDR, calls {number(default)}. "
+        f"SPONGE's published rule, which does not, calls {number(published)}."
+    )
+
+
+def against_decoys(network: Network, decoys: Decoys) -> str:
+    """Whether the real prior did better than its decoys."""
+    counts = decoys.n_edges
+    numbers = f"it gives {network.n_edges:,} edges, and they give {counts.min():,} to {counts.max():,}"
+    numbers += f" (p = {decoys.p_value:.2g})"
+    if decoys.p_value < 0.05:
+        return f"The real prior does better than {len(counts)} decoys with random binding sites: {numbers}."
+    return (
+        f"The real prior does no better than {len(counts)} decoys with random binding sites: {numbers}. "
+        "So the number of edges is no evidence that the predicted sites matter."
+    )
 
 
 def adjustment(cohort: PreparedCohort) -> str:

@@ -24,6 +24,7 @@ from ssnkit.graph import ENDS
 from ssnkit.io.files import sha256
 from ssnkit.parallel import RunOptions, Workers
 from ssnkit.parameters import Parameters, model_named
+from ssnkit.plot.networks import kind_colours
 from ssnkit.report import citations, figures, provenance, tables, widgets
 from ssnkit.report.explorer import explorer
 from ssnkit.report.privacy import Pseudonyms
@@ -169,6 +170,7 @@ class Study:
         caption: str,
         *,
         weight: str,
+        kind: str | None = None,
         node_values: pd.Series | None = None,
         max_edges: int = 300,
     ) -> None:
@@ -177,8 +179,10 @@ class Study:
             caption, first = self._shown(caption), edges.head(max_edges)
             details = self._pseudonyms.in_table(tables.by_symbol(first.drop(columns=ENDS), self._symbols))
             shown = pd.concat([first[ENDS], details], axis=1)
-            body = widgets.embed(explorer(shown, weight=weight, node_values=node_values, labels=self._symbols or None))
-            legend = _PIECES.network(caption, weight, len(shown), len(edges))
+            drawn = explorer(shown, weight=weight, kind=kind, node_values=node_values, labels=self._symbols or None)
+            body = widgets.embed(drawn)
+            colours = kind_colours(first[kind]) if kind else {}
+            legend = _PIECES.network(caption, weight, len(shown), len(edges), colours)
             _show(_PIECES.figure(body, self._number("Figure", caption), legend))
 
     def save(self, table: pd.DataFrame | pd.Series, file: str) -> None:

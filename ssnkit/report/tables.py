@@ -15,6 +15,7 @@ NAMED_COLUMNS = {
     "gene_b": "symbol_b",
     "mirna": "mirna_name",
     "mirnas": "mirna_names",
+    "active_mirnas": "active_mirna_names",
 }
 """The columns of identifiers, and the columns in which a saved table gives their names."""
 PLAIN_ROWS = 20
@@ -23,7 +24,7 @@ _ROW_HEIGHT = 28
 
 def by_symbol(table: pd.DataFrame | pd.Series, symbols: Mapping[str, str]) -> pd.DataFrame | pd.Series:
     """Put symbols in the place of identifiers, in the columns or the index that hold genes or miRNAs."""
-    table = table.rename(index=symbols) if table.index.name == "gene" else table
+    table = table.rename(index=symbols) if table.index.name in NAMED_COLUMNS else table
     if isinstance(table, pd.Series):
         return table
     return table.assign(**{name: _symbols(table[name], symbols) for name in NAMED_COLUMNS if name in table})
@@ -31,17 +32,17 @@ def by_symbol(table: pd.DataFrame | pd.Series, symbols: Mapping[str, str]) -> pd
 
 def with_symbol_columns(table: pd.DataFrame, symbols: Mapping[str, str], kinds: Collection[str]) -> pd.DataFrame:
     """Add a column of names for each column of these `kinds`: "gene", "mirna", or both."""
-    columns = {"gene": table.index} if table.index.name == "gene" else table.filter(NAMED_COLUMNS)
+    columns = {table.index.name: table.index, **table.filter(NAMED_COLUMNS)}
     added = {
         NAMED_COLUMNS[name]: _symbols(column, symbols)
         for name, column in columns.items()
-        if name.startswith(tuple(kinds))
+        if name in NAMED_COLUMNS and any(kind in name for kind in kinds)
     }
     return table.assign(**added)
 
 
 def _symbols(genes: pd.Series | pd.Index, symbols: Mapping[str, str]) -> pd.Series | pd.Index:
-    if genes.name == "mirnas":  # each cell lists several
+    if str(genes.name).endswith("mirnas"):  # each cell lists several
         return genes.map(lambda cell: ", ".join(symbols.get(name, name) for name in cell.split(", ")))
     return genes.map(lambda gene: symbols.get(gene, gene))
 

@@ -7,24 +7,36 @@ from scipy import special
 from ssnkit.columns import unit
 from ssnkit.compiled import compiled
 from ssnkit.normal import scored_residuals
+from ssnkit.parallel import slices
 from ssnkit.sponge.paired import Expression
 
 
-def association_p(data: Expression, genes: np.ndarray, mirnas: np.ndarray, tried_per_pair: float) -> np.ndarray:
-    """Return two-sided p-values of the pairs' rank correlations, times the pairs tried for each one selected.
+def association_p(
+    data: Expression, genes: np.ndarray, mirnas: np.ndarray, *, sign: int = 0, n_tried: int = 0
+) -> np.ndarray:
+    """Return p-values of the links' rank correlations: for one `sign`, or with 0 for either.
 
-    That factor makes them valid, on average, among the selected pairs (Benjamini and Yekutieli 2005).
+    If the links were selected from `n_tried`, each p is multiplied by the number tried for each one selected. That
+    makes them valid, on average, among the selected (Benjamini and Yekutieli 2005).
     """
-
-    def scores(table: pd.DataFrame) -> np.ndarray:
-        return np.ascontiguousarray(unit(scored_residuals(table, data.basis, data.basis, 0)[1]).T)
-
+    if not len(genes):
+        return np.zeros(0)
     used_genes, rows = np.unique(genes, return_inverse=True)
     used_mirnas, columns = np.unique(mirnas, return_inverse=True)
-    of_genes = scores(data.raw_genes[data.genes.columns[used_genes]])
-    of_mirnas = scores(data.raw_mirnas[data.mirnas.columns[used_mirnas]])
+    of_genes = profiles(data.raw_genes[data.genes.columns[used_genes]], data.basis)
+    of_mirnas = profiles(data.raw_mirnas[data.mirnas.columns[used_mirnas]], data.basis)
     z = _robust_z(of_genes, of_mirnas, rows, columns) * np.sqrt(data.n_samples - 3)
-    return np.minimum(2 * special.stdtr(3 * data.n_samples, -np.abs(z)) * tried_per_pair, 1.0)
+    df = 3 * data.n_samples
+    p_values = special.stdtr(df, -sign * z) if sign else 2 * special.stdtr(df, -np.abs(z))
+    return np.minimum(p_values * max(n_tried / len(genes), 1), 1.0)
+
+
+def profiles(table: pd.DataFrame, basis: np.ndarray) -> np.ndarray:
+    """Return features x samples of normal scores, whose dot products are rank correlations given the covariates."""
+    found = np.empty(table.shape[::-1])
+    for part in slices(table.shape[1], 2**20 / len(table)):  # bounds the memory that sorting takes
+        found[part] = unit(scored_residuals(table.iloc[:, part], basis, basis, 0)[1]).T
+    return found
 
 
 @compiled(fastmath=True)

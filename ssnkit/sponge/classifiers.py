@@ -9,6 +9,41 @@ from ssnkit.errors import InputError
 from ssnkit.sponge.effects import Modules, module_scores, random_modules
 
 
+def classify(training: Table, labels: pd.Series, new: Table, modules: Modules, *, seed: int = 0) -> pd.DataFrame:
+    """Predict a label, such as a subtype, for new samples, by a random forest on their module scores.
+
+    Parameters
+    ----------
+    training, labels
+        The samples x genes to learn from, and each of these samples' class.
+    new
+        The samples x genes to predict. They must have the modules' genes.
+    modules
+        The genes of each module, by its name, as from `modules`.
+    seed
+        Fixes the forest.
+
+    Returns
+    -------
+    DataFrame
+        For each new sample, the `predicted` class, and each class's share of the forest's votes, as `votes_A`.
+
+    Examples
+    --------
+    >>> from ssnkit import datasets, sponge
+    >>> cohort = datasets.simulate_rewiring(sizes=(20, 20), n_genes=20, shift=2)
+    >>> modules = {"GENE01": ["GENE02", "GENE03", "GENE04"]}
+    >>> list(sponge.classify(cohort.genes[::2], cohort.samples.group, cohort.genes[1::2], modules))
+    ['predicted', 'votes_A', 'votes_B']
+    """
+    training, new = as_table(training), as_table(new, "new genes")
+    shared = training.loc[:, training.columns.isin(new.columns)]
+    known = annotation(labels, training.index, "training labels").iloc[:, 0]
+    first, second = (module_scores(table, modules, training=shared) for table in (shared, new))
+    votes = _votes(first, known, second, seed)
+    return pd.concat([votes.idxmax(axis=1).rename("predicted"), votes.add_prefix("votes_")], axis=1)
+
+
 def compare_classifiers(
     training: Table,
     training_labels: pd.Series,
@@ -54,7 +89,6 @@ def compare_classifiers(
     >>> list(found.index)
     ['Modules', 'Random modules', 'Central genes', 'Majority class']
     """
-    from sklearn.ensemble import RandomForestClassifier
     from statsmodels.stats.proportion import proportion_confint
 
     training, test = as_table(training), as_table(test, "test genes")
@@ -65,13 +99,8 @@ def compare_classifiers(
             "There must be modules, and all their genes measured in the test cohort. Use shared genes only."
         )
 
-    def right(first: pd.DataFrame, second: pd.DataFrame) -> pd.Series:
-        forest = RandomForestClassifier(200, class_weight="balanced", random_state=seed)
-        codes, levels = pd.factorize(known, sort=True)  # scikit-learn mistakes labels such as "0" for numbers
-        return truth == levels.to_numpy()[forest.fit(first.to_numpy(), codes).predict(second.to_numpy())]
-
     def scored(sets: Modules) -> pd.Series:
-        return right(*(module_scores(table, sets, training=shared) for table in (shared, test)))
+        return truth == classify(shared, known, test, sets, seed=seed).predicted
 
     shared = training.loc[:, training.columns.isin(test.columns)]
     draws = [scored(random_modules(modules, shared.columns, seed=seed + i)) for i in range(n_random)]
@@ -79,10 +108,18 @@ def compare_classifiers(
         {
             "Modules": scored(modules),
             "Random modules": np.mean(draws, axis=0),
-            "Central genes": right(training[list(modules)], test[list(modules)]),
+            "Central genes": truth == _votes(training[list(modules)], known, test[list(modules)], seed).idxmax(axis=1),
             "Majority class": truth == known.mode().iloc[0],
         }
     ).astype(float)
     low, high = proportion_confint(correct.sum(), len(correct), method="wilson")
     table = {"accuracy": correct.mean(), "low": low, "high": high, "balanced": correct.groupby(truth).mean().mean()}
     return pd.DataFrame(table).rename_axis("features")
+
+
+def _votes(training: pd.DataFrame, labels: pd.Series, new: pd.DataFrame, seed: int) -> pd.DataFrame:
+    from sklearn.ensemble import RandomForestClassifier
+
+    forest = RandomForestClassifier(200, class_weight="balanced", random_state=seed)
+    codes, levels = pd.factorize(labels, sort=True)  # scikit-learn mistakes labels such as "0" for numbers
+    return pd.DataFrame(forest.fit(training.to_numpy(), codes).predict_proba(new.to_numpy()), new.index, list(levels))

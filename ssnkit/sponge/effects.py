@@ -95,7 +95,7 @@ def module_scores(genes: Table, modules: Modules, *, training: Table | None = No
     means = known.mean()[known.columns.isin(table.columns)]
     if means.empty or not all(len(members) for members in modules.values()):
         raise InputError("The training table must share genes with the table that is scored, and no module be empty.")
-    if training is not None and lost_centres(known, table):
+    if training is not None and _lost_centres(known, table):
         raise InputError(
             "The training genes are centred, but those to be scored are not, so their scores cannot be compared. "
             "Use uncentred training data, or centre the new cohort: genes - genes.mean()."
@@ -109,7 +109,7 @@ def module_scores(genes: Table, modules: Modules, *, training: Table | None = No
     return pd.DataFrame(scores, index=table.index)
 
 
-def lost_centres(training: pd.DataFrame, new: pd.DataFrame) -> bool:
+def _lost_centres(training: pd.DataFrame, new: pd.DataFrame) -> bool:
     """Were the training genes centred, while the new ones lie far from zero? Then no training mean fits them."""
     return bool(training.mean().abs().max() < 1e-6 and new.mean().abs().median() > 1.5 * training.std().median())
 

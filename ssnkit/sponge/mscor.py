@@ -64,12 +64,12 @@ def explained(
     mirnas: np.ndarray,
     gene_mirna: np.ndarray,
     mirna_mirna: np.ndarray,
-    p_association: np.ndarray,
+    p_link: np.ndarray,
 ) -> tuple[np.ndarray, np.ndarray]:
     """Return each pair's number of independent miRNAs, and rows of R²_a, R²_b, h and p_shared.
 
     With L the Cholesky factor of the miRNAs' correlations and g = L⁻¹·r(miRNAs, gene): R² = |g|², h = g_a·g_b.
-    p_shared is Bonferroni's p for some miRNA being associated with both genes.
+    p_shared is the adjusted p of the weaker link of the best shared miRNA.
     """
     most = longest(starts)
     lower, g, used = np.empty((most, most)), np.empty((3, most)), np.empty(most, np.int32)
@@ -78,7 +78,7 @@ def explained(
         rank, r2_a, r2_b, h, best = 0, 0.0, 0.0, 0.0, 1.0
         for place in range(starts[e], starts[e + 1]):
             mirna = mirnas[place]
-            best = min(best, max(p_association[a[e], mirna], p_association[b[e], mirna]))
+            best = min(best, max(p_link[a[e], mirna], p_link[b[e], mirna]))
             left, g_a, g_b = 1.0, gene_mirna[a[e], mirna], gene_mirna[b[e], mirna]
             for j in range(rank):
                 value = mirna_mirna[mirna, used[j]]
@@ -95,8 +95,7 @@ def explained(
                 used[rank] = mirna
                 rank += 1
         ranks[e] = rank
-        found[0, e], found[1, e], found[2, e] = r2_a, r2_b, h
-        found[3, e] = min(1.0, best * (starts[e + 1] - starts[e]))
+        found[0, e], found[1, e], found[2, e], found[3, e] = r2_a, r2_b, h, best
     return ranks, found
 
 

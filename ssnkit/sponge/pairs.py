@@ -1,6 +1,6 @@
 """Step B: how much of two genes' correlation their shared miRNAs explain."""
 
-from collections.abc import Hashable, Iterable, Iterator
+from collections.abc import Hashable, Iterable
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -8,7 +8,7 @@ import pandas as pd
 
 from ssnkit.checks import Table, positions, require_fit
 from ssnkit.columns import pair_dots, unit
-from ssnkit.errors import InputError
+from ssnkit.fdr import benjamini_hochberg
 from ssnkit.networks.layout import LabelledPairs, Listed, Rectangle, Tile, pair_labels
 from ssnkit.notes import note
 from ssnkit.parallel import Runner, Workers, one_blas_thread, slices
@@ -16,9 +16,8 @@ from ssnkit.sponge import mscor
 from ssnkit.sponge.association import association_p
 from ssnkit.sponge.candidates import locate
 from ssnkit.sponge.paired import Expression, paired
+from ssnkit.sponge.scope import MIN_COR, Scope
 from ssnkit.sponge.sharing import as_bits
-
-MIN_COR = 0.1
 
 
 def interactions(
@@ -30,6 +29,7 @@ def interactions(
     each_mirna: bool = False,
     among: Iterable[Hashable] | None = None,
     pairs: LabelledPairs | None = None,
+    anchors: Iterable[Hashable] | None = None,
     covariates: pd.DataFrame | pd.Series | None = None,
     executor: Workers = None,
     progress: bool = False,
@@ -54,6 +54,8 @@ def interactions(
         Only pairs of these genes.
     pairs
         Only these pairs: a list of them, or a table with gene_a and gene_b.
+    anchors
+        Only pairs of one of these genes, which is `gene_a`, with any other gene; or with one of `among`.
     covariates
         Values for each sample, such as batch or tumour purity, that are regressed out of both tables first.
     executor, progress
@@ -65,8 +67,8 @@ def interactions(
     DataFrame
         A row for each pair, `gene_a` and `gene_b` (and each `mirna`, with `each_mirna`). `n_mirnas` counts the
         independent shared miRNAs. `cor` is the genes' correlation, `pcor` their partial correlation given those miRNAs,
-        `mscor` the difference, and `se` its standard error. `p_shared` is the p-value for some shared miRNA being
-        associated with both genes.
+        `mscor` the difference, and `se` its standard error. `p_shared` is the lowest false discovery rate of links at
+        which some shared miRNA is linked to both genes.
 
     Examples
     --------
@@ -80,7 +82,7 @@ def interactions(
     0.5
     """
     data = paired(genes, mirnas, covariates)
-    scan = Scan(data, regulators, min_cor=min_cor, each_mirna=each_mirna, among=among, pairs=pairs)
+    scan = Scan(data, regulators, Scope(min_cor, each_mirna, among, pairs, anchors))
     parts, count = [], 0
     for part in Runner(scan, executor=executor, progress=progress).map(Scan.pairs, scan.tiles, "Gene pairs"):
         parts.append(part)
@@ -112,36 +114,31 @@ class Found:
 class Scan:
     """What all tiles of gene pairs share."""
 
-    def __init__(
-        self,
-        data: Expression,
-        regulators: pd.DataFrame,
-        *,
-        min_cor: float,
-        each_mirna: bool = False,
-        among: Iterable[Hashable] | None = None,
-        pairs: LabelledPairs | None = None,
-    ) -> None:
-        if not -1 <= min_cor <= 1:
-            raise InputError(f"min_cor must be from -1 to 1, not {min_cor}.")
-        self.min_cor, self.each_mirna, self.n_samples = min_cor, each_mirna, data.n_samples
+    def __init__(self, data: Expression, regulators: pd.DataFrame, scope: Scope) -> None:
+        self.min_cor, self.each_mirna, self.n_samples = scope.min_cor, scope.each_mirna, data.n_samples
+        self.measured = data.raw_genes.columns
         genes, mirnas, p_values = _regulators(data, regulators)
-        measured = data.raw_genes.columns
-        if among is not None:
-            chosen = data.genes.columns.isin(measured[positions(measured, list(among), "genes")])[genes]
-            genes, mirnas, p_values = genes[chosen], mirnas[chosen], p_values[chosen]
-        used_genes, genes = np.unique(genes, return_inverse=True)
-        used_mirnas, mirnas = np.unique(mirnas, return_inverse=True)
+        self.p_links = _adjusted(p_values, scope.families(data)[genes])
+        is_anchor, is_partner = scope.is_anchor(data), scope.is_partner(data)
+        kept = (is_anchor | is_partner)[genes]
+        # Anchors come first and partners last, so that the pairs to test form one rectangle.
+        used_genes = np.unique(genes[kept])
+        used_genes = used_genes[np.lexsort((is_partner[used_genes], ~is_anchor[used_genes]))]
+        genes = pd.Index(used_genes).get_indexer(genes[kept])
+        used_mirnas, mirnas = np.unique(mirnas[kept], return_inverse=True)
         self.genes, self.mirnas = data.genes.columns[used_genes], data.mirnas.columns[used_mirnas]
         self.bits = as_bits(genes, mirnas, len(self.genes), len(self.mirnas))
-        self.p_association = np.ones((len(self.genes), len(self.mirnas)), dtype=np.float32)
-        self.p_association[genes, mirnas] = p_values
+        self.p_link = np.ones((len(self.genes), len(self.mirnas)), dtype=np.float32)
+        self.p_link[genes, mirnas] = self.p_links[kept]
         self.z = np.ascontiguousarray(unit(data.genes.to_numpy()[:, used_genes]).T)
         self.x = np.ascontiguousarray(unit(data.mirnas.to_numpy()[:, used_mirnas]).T)
         with one_blas_thread():
             self.gene_mirna, self.mirna_mirna = self.z @ self.x.T, self.x @ self.x.T
         self.kurtosis = _kurtosis(self.z, self.x, self.gene_mirna)
-        self.tiles = list(self._all_pairs() if pairs is None else self._listed(pairs, measured))
+        if scope.pairs is None:
+            self.tiles = self._rectangles(is_anchor[used_genes].sum(), is_partner[used_genes].sum())
+        else:
+            self.tiles = self.listed(scope.pairs)
 
     def pairs(self, tile: Tile) -> Found:
         if isinstance(tile, Rectangle):
@@ -155,7 +152,7 @@ class Scan:
         if self.each_mirna:
             a, b, cor = (np.repeat(column, np.diff(starts)) for column in (a, b, cor))
             starts = np.arange(len(a) + 1)
-        ranks, explained = mscor.explained(a, b, starts, mirnas, self.gene_mirna, self.mirna_mirna, self.p_association)
+        ranks, explained = mscor.explained(a, b, starts, mirnas, self.gene_mirna, self.mirna_mirna, self.p_link)
         statistics = mscor.statistics(cor, ranks, explained, self.n_samples, self.kurtosis)
         found = Found(a, b, mirnas[starts[:-1]], ranks, statistics)
         undefined = np.isnan(found.column("pcor"))
@@ -176,25 +173,33 @@ class Scan:
         table.attrs["n_samples"] = self.n_samples
         return table
 
-    def _all_pairs(self) -> Iterator[Tile]:
+    def _rectangles(self, n_anchors: int, n_partners: int) -> list[Tile]:
         # Tiles shrink as genes share more miRNAs, whose cost is cubic, so that an interrupt stays prompt.
         typical = (np.bitwise_count(self.bits).sum() / max(len(self.genes), 1)) ** 2 / max(len(self.mirnas), 1)
-        parts = slices(len(self.genes), np.clip(2e4 / (typical + 1) ** 1.5, 16, 256)) or [slice(0, 0)]
-        return (Rectangle(rows, columns, False) for i, rows in enumerate(parts) for columns in parts[i:])
+        size, first = np.clip(2e4 / (typical + 1) ** 1.5, 16, 256), len(self.genes) - n_partners
+        partners = [slice(first + part.start, first + part.stop) for part in slices(n_partners, size)]
+        tiles: list[Tile] = [
+            Rectangle(rows, columns, False)
+            for rows in slices(n_anchors, size)
+            for columns in partners
+            if columns.stop > rows.start
+        ]
+        return tiles or [Rectangle(slice(0, 0), slice(0, 0), False)]
 
-    def _listed(self, pairs: LabelledPairs, measured: pd.Index) -> Iterator[Tile]:
+    def listed(self, pairs: LabelledPairs) -> list[Tile]:
         """Each pair once, as first given. Genes with no regulators have no pairs."""
+        measured = self.measured
         a, b = (self.genes.get_indexer(measured)[positions(measured, end, "genes")] for end in pair_labels(pairs))
         fresh = ~pd.Index(np.minimum(a, b) * len(measured) + np.maximum(a, b)).duplicated()
         a, b = (end[fresh & (a != b) & (a >= 0) & (b >= 0)].astype(np.int32) for end in (a, b))
-        return (Listed(a[part], b[part]) for part in slices(len(a), 2**14) or [slice(0, 0)])
+        return [Listed(a[part], b[part]) for part in slices(len(a), 2**14) or [slice(0, 0)]]
 
 
 def scan_chosen(
     data: Expression, regulators: pd.DataFrame, pairs: LabelledPairs, *, each_mirna: bool = False
 ) -> tuple[Scan, pd.DataFrame]:
     """Return the scan and the table of pairs that were chosen elsewhere: of any correlation, and with no p_shared."""
-    scan = Scan(data, regulators.assign(p_association=1.0), min_cor=-1, each_mirna=each_mirna, pairs=pairs)
+    scan = Scan(data, regulators.assign(p_association=1.0), Scope(min_cor=-1, each_mirna=each_mirna, pairs=pairs))
     return scan, scan.table([scan.pairs(tile) for tile in scan.tiles]).drop(columns="p_shared")
 
 
@@ -219,7 +224,14 @@ def _regulators(data: Expression, regulators: pd.DataFrame) -> tuple[np.ndarray,
         return genes, mirnas, regulators.p_association.to_numpy(dtype=float)[known]
     # Nothing tells how these were chosen, so every miRNA counts as tried.
     tried = data.genes.shape[1] * data.mirnas.shape[1]
-    return genes, mirnas, association_p(data, genes, mirnas, tried / max(len(genes), 1))
+    return genes, mirnas, association_p(data, genes, mirnas, n_tried=tried)
+
+
+def _adjusted(p_values: np.ndarray, families: np.ndarray) -> np.ndarray:
+    adjusted = np.ones(len(p_values))
+    for family in np.unique(families[families > 0]):
+        adjusted[families == family] = benjamini_hochberg(p_values[families == family])
+    return adjusted
 
 
 def _kurtosis(genes: np.ndarray, mirnas: np.ndarray, cor: np.ndarray) -> float:

@@ -74,22 +74,24 @@ def sample_networks(
     nets = MscorNetworks(layout, scan.bits[used], data.genes[layout.rows], data.mirnas[scan.mirnas])
     # The rewiring test adjusts each group anew, since slopes fitted across groups absorb the groups' means.
     raw = data.raw_genes[layout.rows], data.raw_mirnas[scan.mirnas]
-    nets.recipe = replace(nets.recipe, tables=raw, covariates=pd.DataFrame(data.basis, index=nets.samples))
+    # Measured: each table is ranked again, and each edge's miRNAs are made orthogonal to one another.
+    cost = len(nets) * (200 * sum(own.shape[1] for own in raw) + (25 + 4 * table.n_mirnas + table.n_mirnas**2).sum())
+    basis = pd.DataFrame(data.basis, index=nets.samples)
+    nets.recipe = replace(nets.recipe, tables=raw, cost=float(cost), covariates=basis)
     return nets
 
 
 class MscorNetworks(SampleNetworks):
     def __init__(self, layout: Layout, bits: np.ndarray, genes: pd.DataFrame, mirnas: pd.DataFrame) -> None:
-        recipe = Recipe(
-            "mscor", partial(MscorNetworks, layout, bits), (genes, mirnas), 50 * layout.n_edges * len(genes)
-        )
+        recipe = Recipe("mscor", partial(MscorNetworks, layout, bits), (genes, mirnas))
         super().__init__(genes.index, layout, recipe)
         self.bits = bits
         self.z, self.x = (np.ascontiguousarray(unit(table.to_numpy()).T) for table in (genes, mirnas))
 
     def weights(self, a: np.ndarray, b: np.ndarray) -> np.ndarray:
         a, b = a.astype(np.int32), b.astype(np.int32)
-        return _pseudo_values(self.z, self.x, a, b, *list_shared(self.bits, a, b))[:, self.chosen].T
+        weights = _pseudo_values(self.z, self.x, a, b, *list_shared(self.bits, a, b)).T
+        return weights if np.array_equal(self.chosen, np.arange(len(weights))) else weights[self.chosen]
 
 
 @compiled(fastmath=True)
@@ -100,23 +102,24 @@ def _dot(x: np.ndarray, y: np.ndarray) -> float:
     return total
 
 
-@compiled()
+@compiled(fastmath=True)
 def _remove(vector: np.ndarray, direction: np.ndarray) -> None:
     size = _dot(vector, direction)
     for q in range(len(vector)):
         vector[q] -= size * direction[q]
 
 
-@compiled()
+@compiled(fastmath=True)
 def _add_correlations(x: np.ndarray, y: np.ndarray, leverage: np.ndarray, sign: float, out: np.ndarray) -> None:
     """Add the jackknife pseudo-values of the correlation of two residual vectors."""
     n = len(x)
     xx, xy, yy = _dot(x, x), _dot(x, y), _dot(y, y)
     whole = n * xy / np.sqrt(xx * yy)
     for q in range(n):
-        gain = 1 / (1 - leverage[q]) if leverage[q] < 1 - DEPENDENT else 0.0  # a miRNA may vary in this sample only
-        left = (xx - gain * x[q] * x[q]) * (yy - gain * y[q] * y[q])
-        out[q] += sign * (whole - (n - 1) * (xy - gain * x[q] * y[q]) / np.sqrt(max(left, DEPENDENT**2)))
+        # A miRNA may vary in this sample only. Then its residuals are zero, and leaving it out changes nothing.
+        free = 1 - leverage[q] if leverage[q] < 1 - DEPENDENT else 1.0
+        left = (free * xx - x[q] * x[q]) * (free * yy - y[q] * y[q])
+        out[q] += sign * (whole - (n - 1) * (free * xy - x[q] * y[q]) / np.sqrt(max(left, (free * DEPENDENT) ** 2)))
 
 
 @compiled()

@@ -14,17 +14,21 @@ from ssnkit.atomic import whole
 from ssnkit.checks import Table, require_choice, require_fit, require_share
 from ssnkit.errors import InputError, examples
 from ssnkit.networks.layout import LabelledPairs, Tile
+from ssnkit.notes import quietly
 from ssnkit.parallel import Runner, RunOptions, Workers
 from ssnkit.sponge.candidates import Targets
-from ssnkit.sponge.null import CELLS, N_DRAWS, Covariances, NullModel, cell_of, null_model
+from ssnkit.sponge.links import links_in_scope
+from ssnkit.sponge.null import N_DRAWS, Covariances, NullModel, null_model
 from ssnkit.sponge.paired import Expression, paired
-from ssnkit.sponge.pairs import MIN_COR, Found, Scan, note_undefined
+from ssnkit.sponge.pairs import Found, Scan, note_undefined
 from ssnkit.sponge.regulators import Selection
+from ssnkit.sponge.scope import MIN_COR, Scope
 from ssnkit.sponge.sharing import joined_names
-from ssnkit.sponge.significance import DEFAULT_RULE, RULES, Tally, own_p
+from ssnkit.sponge.significance import DEFAULT_RULE, RULES
+from ssnkit.sponge.tallies import N_STAGES, Tally, TwoStages, WithinCells
 
 BATCH = 2**18
-"""Pairs that are looked up in the null model, and written, at a time."""
+"""Pairs that are tested, and written, at a time."""
 
 
 def network(
@@ -40,6 +44,7 @@ def network(
     each_mirna: bool = False,
     among: Iterable[Hashable] | None = None,
     pairs: LabelledPairs | None = None,
+    anchors: Iterable[Hashable] | None = None,
     covariances: Covariances | None = None,
     covariates: pd.DataFrame | pd.Series | None = None,
     keep_outliers: bool = False,
@@ -65,13 +70,13 @@ def network(
     fdr
         The false discovery rate of the edges.
     n_draws
-        The number of draws in each cell of the `null_model`.
+        The number of draws in each cell of the `null_model`, which only the published rule draws from.
     method
         The rule of `p_values`: "calibrated", or "sponge" for the published one.
     selection
         Options of `select_mirnas`, such as `{"threshold": -0.1}`.
-    min_cor, each_mirna, among, pairs
-        Which pairs are tested, as in `interactions`.
+    min_cor, each_mirna, among, pairs, anchors
+        Which pairs are tested, as in `interactions`. Regulators are chosen only where they could make one of these.
     covariances
         The matrices of the `null_model`, if not its own.
     covariates
@@ -109,8 +114,7 @@ def network(
         raise InputError(f"out= names the Parquet file to write, but {out} is a folder.")
     data = paired(genes, mirnas, covariates, keep_outliers=None if method == "sponge" else keep_outliers)
     null = null_model(n_samples=data.n_samples, n_draws=n_draws, covariances=covariances, seed=seed)
-    among, pairs = (list(given) if isinstance(given, Iterator) else given for given in (among, pairs))
-    scope = {"min_cor": min_cor, "each_mirna": each_mirna, "among": among, "pairs": pairs}
+    scope = Scope(min_cor, each_mirna, among, pairs, anchors)
     step_a = Selection(**{"seed": seed, **(selection or {})})
     if not isinstance(step_a.folds, int | np.integer | pd.Series) and len(step_a.folds) == len(data.given):
         step_a = replace(step_a, folds=pd.Series(list(step_a.folds), index=data.given))  # so that subsets match
@@ -128,17 +132,19 @@ class Network:
         The significant pairs, best first, with the columns of `p_values` and `mirnas`, the shared miRNAs' names. With
         `each_mirna`, a row has its one `mirna` instead.
     regulators
-        Each gene's miRNAs, as from `select_mirnas`.
+        Each gene's miRNAs, as from `select_mirnas`. `p_link` is `p_association` adjusted for the number of links.
     n_tested, n_edges
         How many pairs were tested, and how many of them are edges.
+    steps
+        How many candidate links, regulators, pairs and edges are left after each step.
     null
-        The null model that they were tested against.
+        The null model of the published rule.
     outliers
         The samples that were left out as gross outliers.
     data
         The tables as analysed, `.genes` and `.mirnas`, with any covariates regressed out.
-    pipeline
-        The prior and the options, for `shuffle_control` and `stability`.
+    pipeline, tally
+        The prior, the options and the counts of p-values, for the controls and for `explain`.
     stored
         The edges in no particular order, or the path of the Parquet file that holds them.
     """
@@ -149,12 +155,22 @@ class Network:
     null: NullModel
     data: Expression
     pipeline: "Pipeline"
+    tally: Tally
     stored: pd.DataFrame | Path = field(compare=False)
 
     @property
     def outliers(self) -> pd.Index:
         """The samples that were left out as gross outliers."""
         return self.data.given.drop(self.data.genes.index)
+
+    @property
+    def steps(self) -> pd.Series:
+        """How many links, and then pairs, are left after each step."""
+        left = {"candidate links": self.regulators.attrs["n_candidates"], "regulators": len(self.regulators)}
+        left["pairs"] = self.n_tested
+        if isinstance(self.tally, TwoStages):
+            left["pairs with clear links"] = self.tally.tested.sum()
+        return pd.Series(left | {"edges": self.n_edges}, name="left").rename_axis("step")
 
     @cached_property
     def edges(self) -> pd.DataFrame:
@@ -195,6 +211,36 @@ class Network:
         table.attrs = {"n_samples": self.data.n_samples}
         return table
 
+    def count(self, method: str, **run: Unpack[RunOptions]) -> int:
+        """Count the edges that a rule calls among this network's pairs.
+
+        Parameters
+        ----------
+        method
+            "calibrated", or "sponge" for the published rule.
+        executor, progress
+            Where the work runs, and whether a bar shows its progress.
+
+        Returns
+        -------
+        int
+            The number of edges, at the network's own `fdr`.
+
+        Examples
+        --------
+        >>> from ssnkit import datasets, sponge
+        >>> cohort = datasets.simulate_regulation(n_genes=40, n_mirnas=12, n_candidates=4).cohort(100)
+        >>> network = sponge.network(cohort.genes, cohort.mirnas, cohort.targets, n_draws=10_000)
+        >>> network.count("sponge") > 0
+        True
+        """
+        require_choice(method, RULES, "method")
+        if method == self.pipeline.method:
+            return self.n_edges
+        scan = Scan(self.data, self.regulators, self.pipeline.scope)
+        tally, _ = quietly(replace(self.pipeline, method=method).count, scan, Runner(scan, **run), self.null)
+        return tally.n_called(self.pipeline.fdr)
+
     def __repr__(self) -> str:
         return (
             f"ceRNA network: {self.n_edges:,} edges at FDR {self.pipeline.fdr:g} ({self.pipeline.method} rule) of "
@@ -206,14 +252,17 @@ class Network:
 class Pipeline:
     targets: Targets
     selection: Selection
-    scope: dict
+    scope: Scope
     method: str
     fdr: float
 
     def run(
         self, data: Expression, null: NullModel, out: str | Path | None = None, **run: Unpack[RunOptions]
     ) -> Network:
-        regulators, scan, runner, tally = self.count(data, null, **run)
+        regulators = links_in_scope(data, self.targets, self.selection, self.scope, **run)
+        scan = Scan(data, regulators, self.scope)
+        runner = Runner(scan, **run)
+        tally, n_tested = self.count(scan, runner, null)
         n_edges = tally.n_called(self.fdr)
         tables = self.edges(scan, runner, tally)
         if out is None:
@@ -221,55 +270,52 @@ class Pipeline:
             stored: pd.DataFrame | Path = pd.concat(tables, ignore_index=True)
         else:
             stored = _stream(tables, Path(out))
-        return Network(regulators, int(tally.n_pairs.sum()), n_edges, null, data, self, stored)
+        return Network(regulators.assign(p_link=scan.p_links), n_tested, n_edges, null, data, self, tally, stored)
 
-    def count(
-        self, data: Expression, null: NullModel, **run: Unpack[RunOptions]
-    ) -> tuple[pd.DataFrame, Scan, Runner, Tally]:
-        regulators = self.selection.apply(data, self.targets, **run)
-        scan = Scan(data, regulators, **self.scope)
+    def rerun(self, data: Expression, null: NullModel, **run: Unpack[RunOptions]) -> tuple[Scan, Runner, Tally]:
+        """Do only as much as it takes to know the edges."""
+        link_fdr = None if self.method == "sponge" else self.fdr / N_STAGES
+        regulators = links_in_scope(data, self.targets, self.selection, self.scope, link_fdr, **run)
+        scan = Scan(data, regulators, self.scope)
         runner = Runner(scan, **run)
-        tally = Tally(null, self.method, self.fdr)
-        undefined = 0
-        for n_pairs, parts, cells, steps in self._batches(scan, runner, tally, "Testing pairs"):
-            tally.add(n_pairs, cells, steps)
-            undefined += sum(part.n_undefined for part in parts)
-        note_undefined(undefined)
-        return regulators, scan, runner, tally
+        return scan, runner, self.count(scan, runner, null)[0]
+
+    def count(self, scan: Scan, runner: Runner, null: NullModel) -> tuple[Tally, int]:
+        """Return the tally of the pairs' p-values, and how many pairs there are."""
+        tally = WithinCells(null, self.fdr) if self.method == "sponge" else TwoStages(scan.n_samples)
+        n_tested = n_undefined = 0
+        for n_pairs, parts in self._batches(scan, runner, "Testing pairs"):
+            tally.add(scan.table(parts))
+            n_tested += n_pairs
+            n_undefined += sum(part.n_undefined for part in parts)
+        note_undefined(n_undefined)
+        return tally, n_tested
 
     def edges(self, scan: Scan, runner: Runner, tally: Tally) -> Iterator[pd.DataFrame]:
-        for _, parts, cells, steps in self._batches(scan, runner, tally, "Keeping edges"):
-            table = scan.table(parts).assign(**tally.p_values(cells, steps))
+        for _, parts in self._batches(scan, runner, "Keeping edges"):
+            table = scan.table(parts)
+            table = table.assign(**tally.p_values(table))
             table = table[table.p_adj < self.fdr]
             if not scan.each_mirna:
                 a, b = (table[end].cat.codes.to_numpy(np.int32) for end in ("gene_a", "gene_b"))
                 table = table.assign(mirnas=joined_names(scan.bits, a, b, scan.mirnas))
             yield table
 
-    def _batches(self, scan: Scan, runner: Runner, tally: Tally, label: str) -> Iterator[tuple]:
-        """Yield the pairs counted in each cell, and those that may be edges, with their cells and steps."""
-        promising = partial(_promising, method=self.method, fdr=self.fdr)
-        batch, size = [], 0
-        for done, result in enumerate(runner.map(promising, scan.tiles, label), 1):
-            batch.append(result)
-            size += len(result[2])
+    def _batches(self, scan: Scan, runner: Runner, label: str) -> Iterator[tuple[int, list[Found]]]:
+        """Yield the number of pairs in some tiles, and those of them that bear on the calls."""
+        promising = partial(_promising, largest_p=1.0 if self.method == "sponge" else self.fdr / N_STAGES)
+        parts, n_pairs, size = [], 0, 0
+        for done, (n_own, part) in enumerate(runner.map(promising, scan.tiles, label), 1):
+            parts.append(part)
+            n_pairs, size = n_pairs + n_own, size + len(part.a)
             if size >= BATCH or done == len(scan.tiles):
-                n_pairs, parts, cells, own = zip(*batch, strict=True)
-                cell, mscor = np.concatenate(cells), np.concatenate([part.column("mscor") for part in parts])
-                yield sum(n_pairs), list(parts), cell, tally.steps(cell, mscor, np.concatenate(own))
-                batch, size = [], 0
+                yield n_pairs, parts
+                parts, n_pairs, size = [], 0, 0
 
 
-def _promising(scan: Scan, tile: Tile, *, method: str, fdr: float) -> tuple[np.ndarray, Found, np.ndarray, np.ndarray]:
+def _promising(scan: Scan, tile: Tile, *, largest_p: float) -> tuple[int, Found]:
     found = scan.pairs(tile)
-    cells = cell_of(found.n_mirnas, found.column("cor"))
-    n_pairs = np.bincount(cells, minlength=len(CELLS))
-    if method == "sponge":
-        return n_pairs, found, cells, np.zeros(len(cells))
-    rows = np.flatnonzero(found.column("p_shared") <= fdr)
-    own = own_p(*(found.column(name)[rows] for name in ("mscor", "se", "p_shared")))
-    rows = rows[own <= fdr]
-    return n_pairs, found[rows], cells[rows], own[own <= fdr]
+    return len(found.a), found if largest_p == 1 else found[found.column("p_shared") <= largest_p]
 
 
 def _best(table: pd.DataFrame, top: int) -> pd.DataFrame:

@@ -43,21 +43,32 @@ class Selection:
         if not len(self.alphas) or not all(0 <= alpha <= 1 for alpha in self.alphas):
             raise InputError(f"alphas must be a list of numbers from 0 to 1, not {self.alphas}.")
 
-    def apply(self, data: Expression, targets: Targets, **run: Unpack[RunOptions]) -> pd.DataFrame:
-        data = replace(data, genes=self._varying(data.genes), mirnas=self._varying(data.mirnas))
-        prior = candidates(targets, data.genes.columns, data.mirnas.columns)
-        genes, mirnas = np.repeat(np.arange(prior.shape[0]), np.diff(prior.indptr)), prior.indices
+    @property
+    def sign(self) -> int:
+        """The sign of a regulator's coefficient, or 0 if it may have either."""
+        implied = "both" if self.threshold is None else "positive" if self.threshold > 0 else "negative"
+        return 0 if self.method == "prior" else {"negative": -1, "positive": 1, "both": 0}[self.direction or implied]
+
+    def varying(self, data: Expression) -> Expression:
+        return replace(data, genes=self._varying(data.genes), mirnas=self._varying(data.mirnas))
+
+    def apply(
+        self, data: Expression, prior: sparse.csr_array, tried: sparse.csr_array, **run: Unpack[RunOptions]
+    ) -> pd.DataFrame:
+        """Regress each gene on its miRNAs in `prior`, and return those of the chosen links that are in `tried`."""
+        genes, mirnas = prior.nonzero()
+        kept = tried.toarray()[genes, mirnas]
         columns = {}
         if self.method != "prior":
-            coefficients, p_adj = self._regress(data, prior, run)
-            kept = self._passes(coefficients) & (p_adj < self.f_test_fdr)
-            genes, mirnas = genes[kept], mirnas[kept]
+            coefficients, p_adj = self._regress(data, prior, run) if prior.nnz else np.zeros((2, 0))
+            kept &= self._passes(coefficients) & (p_adj < self.f_test_fdr)
             columns["coefficient"] = coefficients[kept]
             if self.method == "f_test":
                 columns["p_adj"] = p_adj[kept]
-        columns["p_association"] = association_p(data, genes, mirnas, prior.nnz / max(len(genes), 1))
+        genes, mirnas = genes[kept], mirnas[kept]
+        columns["p_association"] = association_p(data, genes, mirnas, sign=self.sign, n_tried=tried.nnz)
         table = pd.DataFrame({"gene": data.genes.columns[genes], "mirna": data.mirnas.columns[mirnas], **columns})
-        table.attrs["n_candidates"] = prior.nnz
+        table.attrs["n_candidates"] = tried.nnz
         return table
 
     def _varying(self, table: pd.DataFrame) -> pd.DataFrame:
@@ -70,9 +81,8 @@ class Selection:
         return table.loc[:, kept]
 
     def _passes(self, coefficients: np.ndarray) -> np.ndarray:
-        implied = "both" if self.threshold is None else "positive" if self.threshold > 0 else "negative"
-        sizes = {"both": np.abs(coefficients), "positive": coefficients, "negative": -coefficients}
-        return sizes[self.direction or implied] > (0 if self.method == "f_test" else abs(self.threshold or 0))
+        sizes = self.sign * coefficients if self.sign else np.abs(coefficients)
+        return sizes > (0 if self.method == "f_test" else abs(self.threshold or 0))
 
     def _regress(self, data: Expression, prior: sparse.csr_array, run: RunOptions) -> tuple[np.ndarray, np.ndarray]:
         """Return a coefficient for every candidate, and its F-test's adjusted p (0 if there is no such test)."""
@@ -171,8 +181,8 @@ def select_mirnas(
     -------
     DataFrame
         A row for each `gene` and `mirna` that regulates it. `coefficient` is the gene's change per unit of the miRNA
-        (absent with "prior"). `p_association` tests the pair's rank correlation, allowing for the selection. "f_test"
-        adds `p_adj`, that test's adjusted p-value.
+        (absent with "prior"). `p_association` tests the pair's rank correlation, in the `direction` asked for and
+        allowing for the selection. "f_test" adds `p_adj`, that test's adjusted p-value.
 
     Examples
     --------
@@ -198,7 +208,9 @@ def select_mirnas(
     found = [name for table in (data.raw_genes, data.raw_mirnas) for name in outliers(table, groups=covariates).index]
     if found:
         note(f"Gross outliers can hide every edge: {examples(dict.fromkeys(found))}. Drop them, as network() does.")
-    return options.apply(data, targets, executor=executor, progress=progress)
+    data = options.varying(data)
+    prior = candidates(targets, data.genes.columns, data.mirnas.columns)
+    return options.apply(data, prior, prior, executor=executor, progress=progress)
 
 
 @dataclass(frozen=True)

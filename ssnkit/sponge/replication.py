@@ -1,4 +1,4 @@
-"""The delta method's test and interval, for edges that were chosen elsewhere."""
+"""A test and an interval of mscor, for edges that were chosen elsewhere."""
 
 import pandas as pd
 from scipy import special
@@ -10,6 +10,7 @@ from ssnkit.notes import note
 from ssnkit.sponge.paired import paired
 from ssnkit.sponge.pairs import edge_keys, scan_chosen
 from ssnkit.sponge.sharing import shared_mirnas
+from ssnkit.sponge.tallies import own_p
 
 LEVEL = 0.95
 
@@ -24,7 +25,7 @@ def replicate(
     level: float = LEVEL,
     keep_outliers: bool = False,
 ) -> pd.DataFrame:
-    """Test a network's edges in a second cohort, with their miRNAs fixed, by the delta method.
+    """Test a network's edges in a second cohort, with their miRNAs fixed.
 
     The test is not valid in the cohort that chose the miRNAs. Edges of which the second cohort lacks a gene or a miRNA
     are left out.
@@ -72,7 +73,7 @@ def replicate(
     table = table.iloc[rows[rows >= 0]].set_axis(measured.index[rows >= 0])
     if len(table) < len(edges):
         note(f"Left out {len(edges) - len(table):,} edges of which the second cohort lacks a gene or a miRNA.")
-    p_values = special.ndtr(-table.mscor / table.se)
+    p_values = own_p(table, data.n_samples)
     return confidence_intervals(table, level=level).assign(p_value=p_values, p_adj=benjamini_hochberg(p_values))
 
 

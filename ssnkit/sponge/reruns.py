@@ -20,7 +20,7 @@ from ssnkit.sponge.pipeline import Network
 WORK_BUDGET = 4e11
 
 
-def affordable_reruns(network: Network, *, budget: float = WORK_BUDGET) -> int:
+def affordable_reruns(network: Network, *, budget: float = WORK_BUDGET, shuffled: bool = False) -> int:
     """Say how many reruns of a network's pipeline fit in a work budget.
 
     The answer rests on the size of the problem and not on a clock, so it is the same on every machine.
@@ -31,11 +31,13 @@ def affordable_reruns(network: Network, *, budget: float = WORK_BUDGET) -> int:
         The result of `network`.
     budget
         The work allowed. The default takes about 15 s on two cores.
+    shuffled
+        Whether the reruns are shuffles. Under the default rule these have no links, and so end early.
 
     Returns
     -------
     int
-        A number from 1 to 20, for `shuffle_control` or `stability`.
+        A number from 1 to 20, for `shuffle_control`, `decoy_control` or `stability`.
 
     Examples
     --------
@@ -46,9 +48,13 @@ def affordable_reruns(network: Network, *, budget: float = WORK_BUDGET) -> int:
     20
     """
     n_samples, n_genes = network.data.genes.shape
-    step_a = 8e3 * network.regulators.attrs["n_candidates"] ** 2 / n_genes + 5e6 * n_genes
+    n_candidates = network.regulators.attrs["n_candidates"]
+    links = (2e3 * n_genes + 20 * n_candidates) * n_samples
+    if shuffled and network.pipeline.method != "sponge":
+        return int(np.clip(budget / links, 1, 20))
+    step_a = 8e3 * n_candidates**2 / n_genes + 5e6 * n_genes
     step_b = network.regulators.gene.nunique() ** 2 * n_samples + 5e3 * network.n_tested
-    return int(np.clip(budget / (step_a + step_b), 1, 20))
+    return int(np.clip(budget / (links + step_a + step_b), 1, 20))
 
 
 def shuffle_control(network: Network, *, n_shuffles: int = 20, seed: int = 0, **run: Unpack[RunOptions]) -> np.ndarray:
@@ -86,7 +92,7 @@ def shuffle_control(network: Network, *, n_shuffles: int = 20, seed: int = 0, **
     calls = []
     for _ in range(n_shuffles):
         mirnas = regress_out(data.mirnas.iloc[rng.permutation(len(data.mirnas))].set_axis(data.genes.index), data.basis)
-        tally = quietly(pipeline.count, replace(data, mirnas=mirnas, raw_mirnas=mirnas), network.null, **run)[-1]
+        tally = quietly(pipeline.rerun, replace(data, mirnas=mirnas, raw_mirnas=mirnas), network.null, **run)[-1]
         calls.append(tally.n_called(pipeline.fdr))
     return np.array(calls, dtype=int)
 
@@ -145,7 +151,7 @@ def stability(
         rows = np.sort(rng.choice(len(data.genes), size, replace=False))
         covariates = pd.DataFrame(span(data.basis[rows])[:, 1:], index=data.genes.index[rows])  # a level may be gone
         part = quietly(paired, data.raw_genes.iloc[rows], data.raw_mirnas.iloc[rows], covariates)
-        _, scan, runner, tally = quietly(network.pipeline.count, part, null_for(part.n_samples), **run)
+        scan, runner, tally = quietly(network.pipeline.rerun, part, null_for(part.n_samples), **run)
         for again in network.pipeline.edges(scan, runner, tally):
             places = keys.get_indexer(edge_keys(again, data))
             column[places[places >= 0]] = again.mscor[places >= 0]

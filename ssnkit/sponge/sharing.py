@@ -31,13 +31,18 @@ def shared_mirnas(pairs: LabelledPairs, regulators: pd.DataFrame) -> pd.Series:
     >>> sponge.shared_mirnas([("PTEN", "PTENP1"), ("PTEN", "MYC")], regulators).tolist()
     ['miR-21', '']
     """
+    index = pairs.index if isinstance(pairs, pd.DataFrame) else None
+    return pd.Series(joined_names(*pair_bits(pairs, regulators)), index=index, name="mirnas")
+
+
+def pair_bits(pairs: LabelledPairs, regulators: pd.DataFrame) -> tuple[np.ndarray, np.ndarray, np.ndarray, pd.Index]:
+    """Return the regulators as rows of bits, the rows of each pair's two genes, and the miRNA of each bit."""
     require_columns(regulators, ["gene", "mirna"], "The table of regulators")
     rows, genes = pd.factorize(regulators.gene.to_numpy())
     columns, mirnas = pd.factorize(regulators.mirna.to_numpy())
     bits = as_bits(rows, columns, len(genes) + 1, len(mirnas))  # unknown genes, at -1, find the empty last row
     a, b = (pd.Index(genes).get_indexer(end).astype(np.int32) for end in pair_labels(pairs))
-    index = pairs.index if isinstance(pairs, pd.DataFrame) else None
-    return pd.Series(joined_names(bits, a, b, pd.Index(mirnas)), index=index, name="mirnas")
+    return bits, a, b, pd.Index(mirnas)
 
 
 def joined_names(bits: np.ndarray, a: np.ndarray, b: np.ndarray, mirnas: pd.Index) -> pd.arrays.ArrowStringArray:

@@ -35,4 +35,4 @@ def test_a_second_cohort_is_centred_only_if_the_first_came_so():
     assert comparable(raw, raw, None)[1].genes.equals(raw.genes)
     training, test = comparable(centred, raw, None)
     pd.testing.assert_frame_equal(test.genes, centred.genes)
-    assert training.account.what.iloc[-1] == "Centred the test cohort by itself."
+    assert training.account.what.iloc[-1] == "Centred the new samples on the training cohort's means."

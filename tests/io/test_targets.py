@@ -5,7 +5,7 @@ from hypothesis import strategies as st
 
 from ssnkit.errors import InputError
 from ssnkit.io import gene_table, go_processes, match_genes, read_gmt, read_targets
-from ssnkit.io.identifiers import display_names, lncrnas
+from ssnkit.io.identifiers import display_names, gene_types
 from ssnkit.io.mirnas import merged_names, mirna_key
 
 pytestmark = pytest.mark.filterwarnings("ignore::ssnkit.notes.InputNote")
@@ -89,7 +89,7 @@ def test_genes_meet_across_kinds_but_never_borrow():
     assert match_genes([tp53, "TP53"], ["TP53|7157"]) == {tp53: "TP53|7157", "TP53": "TP53|7157"}
     assert match_genes([h19], [h19_twin]) == match_genes(["AC1.1"], ["AC1.2"]) == {}
     assert display_names([h19, h19_twin, tp53, "x"]).tolist() == [f"H19 ({h19})", f"H19 ({h19_twin})", "TP53", "x"]
-    assert lncrnas([h19, tp53, "MALAT1", "MIR21"]) == {h19, "MALAT1"}
+    assert gene_types([h19, tp53, "MIR21", "x"]).tolist() == ["lncRNA", "protein-coding", "miRNA", "unknown"]
     assert gene_table()["ensembl"].dropna().is_unique
 
 
