@@ -11,7 +11,7 @@ from ssnkit.io import aliquots
 from ssnkit.io.files import require_column
 from ssnkit.io.headings import find_column
 from ssnkit.io.labels import as_labels, match_labels
-from ssnkit.io.matching import match_samples, sample_type
+from ssnkit.io.matching import PATIENT_COLUMN, match_samples, patients_of, sample_type
 from ssnkit.io.numbers import NUMBER
 from ssnkit.io.samples import as_numbers, default_key, index_by, upright
 from ssnkit.notes import note, note_dropped
@@ -58,7 +58,8 @@ def joined(
     _note_matches(found, f"the column {key} of the sample table")
     if absent := [name for name in names if name not in found]:
         note(f"The sample table lacks {counted(len(absent), 'sample')}: {examples(absent)}.")
-    note_dropped(cells[key].dropna()[lambda listed: ~listed.isin(rows.index)].unique(), "row", "No sample is theirs.")
+    unmatched = cells[key].dropna()[lambda listed: ~listed.isin(rows.index)].unique()
+    note_dropped(unmatched, "listed sample", "They are in the sample table, but have no expression.")
     if key in needed and key not in samples:  # a patient, say, to pair samples by
         rows[key] = rows.index
     rows = rows.reindex(names.map(found).to_numpy()).set_axis(samples.index)
@@ -133,6 +134,10 @@ def _join_column(samples: pd.DataFrame, cells: pd.DataFrame, asked: str | None) 
     for name in columns:
         if name in samples and not fits[name] and cells[name].is_unique:
             fits[name] = samples[name][samples[name].isin(cells[name].dropna())].to_dict()
+    if not any(fits.values()):  # each table may have its own heading for the patients
+        patients = patients_of(samples)
+        for name in [asked] if asked else filter(PATIENT_COLUMN.fullmatch, columns):
+            fits[name] = patients[patients.isin(cells[name].dropna())].to_dict()
     key = max(fits, key=lambda name: (len(fits[name]), len(set(fits[name].values())), name == usual))
     if not fits[key]:
         raise _no_overlap("expression table", samples.index, "sample table", cells[key].dropna())

@@ -15,7 +15,8 @@ from ssnkit.datasets.cohort import Cohort
 from ssnkit.io.aliquots import replicates
 from ssnkit.io.identifiers import display_names
 from ssnkit.io.matching import match_samples
-from ssnkit.notes import note
+from ssnkit.io.samples import upright
+from ssnkit.notes import note, quietly
 
 
 def load_cohort(**options: object) -> PreparedCohort:
@@ -72,7 +73,7 @@ def match(options: CohortOptions) -> Matched:
     asked = [*needs, *options.keep]
     if options.genes is not None:
         with account.step("Read"):
-            tables = [cells for _, cells in sheets]
+            tables = [sheet.cells for sheet in sheets]
             read = replace(read, genes=embedded.without_clinical(read.genes, tables, asked, own=bool(turned)))
     genes, mirnas = read.genes, read.mirnas
     if options.genes is not None:
@@ -82,8 +83,9 @@ def match(options: CohortOptions) -> Matched:
             with account.step("Samples", options.mirnas):
                 genes, mirnas = choosing.in_both(genes, choosing.one_row_each(mirnas, options.collapse))
     samples = pd.DataFrame(index=genes.index) if read.samples is None else read.samples
-    for place, (source, cells) in enumerate(sheets):
-        key = options.sample_column if place == 0 or options.sample_column in cells else None
+    first = next((place for place, sheet in enumerate(sheets) if not sheet.of_cart), 0)
+    for place, (source, cells, _) in enumerate(sheets):
+        key = options.sample_column if place == first or options.sample_column in cells else None
         with account.step("Samples", source):
             samples = choosing.joined(samples, embedded.without_features(cells, genes, asked), key, asked, options.keep)
     with account.step("Samples"):
@@ -103,7 +105,8 @@ def match(options: CohortOptions) -> Matched:
             as_read = _rows_of(read.mirnas, described)
             used = _rows_of(as_read, samples.index).index
             transforms["miRNA"] = features.settled_transform(as_read, used, options.mirna_transform, options)
-    names = people.possible_names([read.genes, read.mirnas], [cells for _, cells in sheets], options.blocks)
+    turned_sheets = [quietly(upright, sheet.cells, genes.index) for sheet in sheets]
+    names = people.possible_names([read.genes, read.mirnas], turned_sheets, options.blocks)
     return Matched(options, replace(read, genes=genes, mirnas=mirnas), samples, transforms, gene_of, account, names)
 
 
@@ -135,7 +138,7 @@ def prepare(matched: Matched) -> PreparedCohort:
         mirna_names=names,
         account=account.table(),
         files=account.files,
-        people=people.mentioned(matched.names, account.table()),
+        people=people.mentioned(matched.names, account.table(), matched.samples.columns),
         groups=found.groups,
         contrast=found.contrast,
         covariates=found.covariates,

@@ -24,6 +24,7 @@ from ssnkit.notes import note
 class SampleTable(NamedTuple):
     source: str | pd.DataFrame
     cells: pd.DataFrame
+    of_cart: bool = False
 
 
 def read(options: CohortOptions, account: Account) -> tuple[Cohort, list[SampleTable]]:
@@ -73,7 +74,7 @@ def _own(
     sources: list[str | pd.DataFrame], options: CohortOptions, sheets: list[SampleTable], account: Account
 ) -> Cohort:
     """Read the expression tables. A sample table that comes with the genes is added to `sheets`."""
-    known = [cell for _, cells in sheets for name in cells for cell in cells[name].dropna().unique()]
+    known = [cell for sheet in sheets for _, column in sheet.cells.items() for cell in column.dropna().unique()]
     parts = [_Matrix.read(source, "genes", options, account) for source in sources]
     of_mirnas = None if options.mirnas is None else _Matrix.read(options.mirnas, "mirnas", options, account)
     if of_mirnas:  # its samples, whichever side they are on
@@ -82,7 +83,8 @@ def _own(
     mirnas = of_mirnas.turned(options.mirna_orientation, list(genes.index), options, account) if of_mirnas else None
     for part in parts:
         if part.carries_samples and part.source not in [name_of(sheet.source) for sheet in sheets]:
-            sheets.append(_sample_table(part.source, account))
+            sheets.append(_sample_table(part.source, account)._replace(of_cart=part.is_cart))
+    sheets.sort(key=lambda sheet: not sheet.of_cart)  # it names the patients, by whom clinical tables are joined
     if isinstance(sources[0], str):
         return Cohort(File.named(sources[0]).path.absolute().name.partition(".")[0], genes, mirnas)
     if len(sources) == 1:
@@ -109,6 +111,7 @@ class _Matrix(NamedTuple):
     values: pd.DataFrame
     fixed: str | None
     carries_samples: bool
+    is_cart: bool
 
     @classmethod
     def read(cls, source: str | pd.DataFrame, wanted: str, options: CohortOptions, account: Account) -> "_Matrix":
@@ -117,7 +120,7 @@ class _Matrix(NamedTuple):
             values = read_matrix(file, id_column=id_column, decimal=options.decimal)
             fixed = "samples_in_columns" if file.members else fixed_orientation(file)
             is_cart = bool(file.members) and file.format != "folder"
-            matrix = cls(source, values, fixed, is_cart or file.format == "h5ad" or geo.is_series(file))
+            matrix = cls(source, values, fixed, is_cart or file.format == "h5ad" or geo.is_series(file), is_cart)
         account.add_file(source)
         if file.members:
             account.add_members(str(source), file)

@@ -9,6 +9,7 @@ import pandas as pd
 
 from ssnkit.errors import InputError, counted, examples
 from ssnkit.io.files import File, require_column
+from ssnkit.io.matching import sample_type
 from ssnkit.io.sample_files import Column, Layout, gather, read_column, read_each, with_names
 from ssnkit.notes import note
 
@@ -28,7 +29,17 @@ def samples(cells: pd.DataFrame) -> pd.DataFrame:
     rows = cells[used] if used.any() else cells
     about_files = ["File ID", "File Name", "Data Type", "Data Category"]
     columns = ["Sample ID", *(name for name in cells if name not in (*about_files, "Sample ID"))]
-    return rows[columns].map(_once).drop_duplicates().reset_index(drop=True)
+    return _with_sample_type(rows[columns].map(_once).drop_duplicates().reset_index(drop=True))
+
+
+def _with_sample_type(rows: pd.DataFrame) -> pd.DataFrame:
+    """Only TCGA's names tell tumours from normals. For other projects the sheet does."""
+    stated = rows.filter(["Tissue Type", "Sample Type"])
+    if stated.empty or "sample_type" in rows or any(map(sample_type, rows["Sample ID"])):
+        return rows
+    types = stated.iloc[:, 0].str.lower()
+    types = types.mask(types.str.contains(r"\btumor\b|cancer|metasta"), "tumour")
+    return rows.assign(sample_type=types.mask(types.str.contains(r"\bnormal\b"), "normal"))
 
 
 def values(sheet: File, cells: pd.DataFrame) -> pd.DataFrame:

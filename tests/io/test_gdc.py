@@ -95,3 +95,19 @@ def test_missing_and_damaged_files_are_named(tmp_path, key, text, message):
 def test_precursor_counts_are_told_what_to_download(tmp_path):
     with pytest.raises(InputError, match=r"precursors.*Isoform Expression Quantification"):
         load(cart(tmp_path, mirnas=PRECURSORS))
+
+
+@pytest.mark.parametrize("heading", ["Tissue Type", "Sample Type"])
+def test_other_projects_get_types_and_patients_from_the_sheet(tmp_path, heading):
+    patients = [f"C3L-0{i}" for i in (1, 2, 3, 4, 5, 1)]
+    sheet = cart(tmp_path, names=[f"{patient}-{i}" for i, patient in enumerate(patients)])
+    rows = pd.read_csv(sheet, sep="\t").drop(columns="Tissue Type")
+    rows["Case ID"] = rows["Sample ID"].str[:6]
+    rows[heading] = ["Solid Tissue Normal" if name.endswith("-5") else "Tumor" for name in rows["Sample ID"]]
+    rows.to_csv(sheet, sep="\t", index=False)
+    clinical = pd.DataFrame({"cases.submitter_id": patients[:5] * 2, "demographic.age": [51, 52, 53, 54, 55] * 2})
+    with pytest.raises(InputError, match="mix tumours and normals"):
+        load(sheet, samples=clinical)
+    for named in ({}, {"sample_column": "cases.submitter_id"}):
+        cohort = load(sheet, samples=clinical, keep={"sample_type": "tumour"}, **named)
+        assert cohort.samples["demographic.age"].tolist() == [51, 52, 53, 54, 55]
