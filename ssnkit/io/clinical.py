@@ -5,10 +5,12 @@ import re
 import numpy as np
 import pandas as pd
 
+from ssnkit.errors import examples
 from ssnkit.io.identifiers import MIRNA, is_gene
 from ssnkit.io.numbers import mostly_text
 from ssnkit.io.scale import LARGEST_LOG
 from ssnkit.io.tables import as_text
+from ssnkit.notes import note
 
 _WORDS = (
     "age|sex|gender|race|bmi|weight|height|smoking|smoker|stage|grade|score|purity|ploidy|size|diagnosis|disease"
@@ -17,10 +19,11 @@ _WORDS = (
     "|os|pfs|dfs|rfs|dss|pfi|dfi|survival|status|event|death|dead|censored|relapse|recurrence|futime|fustat"
 )
 CLINICAL = re.compile(rf"(?i)(^|[_ .(])({_WORDS})($|[_ .()])")
+ONLY_CLINICAL = re.compile(rf"(?i)(({_WORDS})($|[_ .()]+))+")
 IDENTIFIER = re.compile(r"(?!.*[A-Za-z]{2}[_ ][a-z]{2,}$).*\d")
 """Most names of genes, and all of probes, have a digit. So has "ki67_index", but it ends in a word."""
 ENDS = 100
-"""Rows of text are looked for among this many at the top, and at the bottom."""
+"""Clinical data are pasted before the genes or after them, so they are looked for among this many at each end."""
 
 
 def is_feature(name: str) -> bool:
@@ -36,20 +39,28 @@ def clinical_columns(table: pd.DataFrame) -> np.ndarray:
     """Mark the columns of samples x features that describe the samples. Known genes and identifiers never do."""
     names, values = table.columns.tolist(), table.to_numpy()
     words = np.array([not IDENTIFIER.match(name) for name in names], dtype=bool)
-    named = words & np.array([bool(CLINICAL.search(name)) for name in names], dtype=bool)
     if not words.any():
         return words
+    # Where features go by words, as proteins and metabolites do, "Tissue factor" is one of them.
+    coded = _are_codes([name for name in names if not CLINICAL.search(name)])
+    is_clinical = CLINICAL.search if coded else ONLY_CLINICAL.fullmatch
+    named = words & np.array([bool(is_clinical(name)) for name in names], dtype=bool)
     whole = _whole(values)
     genes = ~words if (~words).any() else ~named
     # Ages and codes are whole. That sets them apart only where the genes' values are not.
-    apart = whole & words & _fractional(values[:8, genes]) & ~(whole & ~words).any()
+    apart = coded & whole & words & _fractional(values[:8, genes]) & ~(whole & ~words).any()
     found = np.zeros(len(names), dtype=bool)
     for i in np.flatnonzero(named | apart):
         like_symbol = names[i].isalpha() and names[i].isupper() and not whole[i]
         if like_symbol and not _beyond_logs(values[:, i], values[:, genes]):
             continue
         found[i] = not is_feature(names[i])
-    return found
+    inner = found & ~apart  # such as the fly's genes run and rin
+    inner[:ENDS] = inner[-ENDS:] = False
+    if inner.any():
+        why = "They stand in the midst of the genes. If they describe the samples, remove them."
+        note(f"Kept as features: {examples(table.columns[inner], 10)}.", why)
+    return found & ~inner
 
 
 def text_rows(table: pd.DataFrame, columns: list[int]) -> np.ndarray:
@@ -64,6 +75,12 @@ def text_rows(table: pd.DataFrame, columns: list[int]) -> np.ndarray:
         if mostly_text(row) and not any(cell.startswith("#") for cell in row):
             found[i] = is_stranger(table.index[i])
     return found
+
+
+def _are_codes(names: list[str]) -> bool:
+    """Tell whether most are symbols or identifiers, among which a word stands out."""
+    some = names[:: 1 + len(names) // 500]
+    return 2 * sum(is_feature(name) or (" " not in name and not is_stranger(name)) for name in some) >= len(some)
 
 
 def _whole(values: np.ndarray) -> np.ndarray:

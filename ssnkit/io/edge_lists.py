@@ -47,4 +47,7 @@ def read_edges(path: str | Path, *, decimal: str | None = None) -> pd.DataFrame:
         if mostly_text(list(cells.weight[:100])):
             raise InputError("Its third column must hold the weights, after the two names.")
         weights = to_numbers(cells[["weight"]].set_axis(cells.source + " / " + cells.target), decimal)
+        if (unfit := ~np.isfinite(weights[:, 0])).any():
+            row = ", ".join(cells[unfit].iloc[0])
+            raise InputError(f"The row {row!r} has no finite weight. Correct it, or remove it if it is no edge.")
     return cells.assign(weight=weights[:, 0])

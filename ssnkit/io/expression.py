@@ -21,7 +21,8 @@ ORIENTATIONS = ("samples_in_columns", "samples_in_rows")
 ANNOTATION = re.compile(
     r"(gene.?|transcript.?)?(description|chr|chrom|chromosome(.name)?|strand|width|(effective.?)?length)"
     r"|(gene.?|transcript.?)?(start|end)(.?pos(ition)?)?"
-    r"|(entrez|ncbi)(.?gene)?(.?id)?|gene.?id|gweight|(grand.|row.?)?(totals?|sums?)|(base|row)?.?means?|average",
+    r"|(entrez|ncbi)(.?gene)?(.?id)?|gene.?id|gweight|(grand.|row.?)?(totals?|sums?)|(base|row)?.?means?|average"
+    r"|log2?.?(fc|fold.?change)|lfcse|aveexpr|(adj.?)?[pq].?val(ue)?|p.?adj|fdr",
     re.IGNORECASE,
 )
 """Columns that are no samples, even where they hold numbers."""
@@ -220,7 +221,9 @@ def _heading(name: str) -> str:
 def _is_total(name: str) -> bool:
     """Beside samples, a measure that names none of them is taken over all: "read_count", or "Total (norm)"."""
     sample, measure = measures.split(name)
-    return bool(measure) and (bool(ANNOTATION.fullmatch(sample)) or not (sample or is_feature(name)))
+    if sample:
+        return bool(measure and ANNOTATION.fullmatch(sample))
+    return bool(measure) and measure not in measures.AMBIGUOUS and not is_feature(name)
 
 
 def _no_header(sheet: Sheet) -> bool:

@@ -83,6 +83,8 @@ def _forms(names: tuple[str, ...]) -> list[tuple[dict[str, str], set[str]]]:
 
 
 def _bare(name: str) -> str:
+    if accession := re.match(r"GSM\d+(?=_)", plain(name)):  # GEO puts it before the name of each file
+        return accession[0]
     barcode = BARCODE.search(name)
     return barcode[0] if barcode and barcode[1] else plain(name)
 

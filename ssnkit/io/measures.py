@@ -11,10 +11,12 @@ from ssnkit.errors import InputError, examples
 from ssnkit.notes import note, note_dropped
 
 _COUNT = r"(?:raw|read|num|est|expected)?(?:counts?|reads)|unstranded|stranded"
-_RATE = r"[tcr]pm|[fr]pkm|abundance|signal|intensity|scaled|norm(?:ali[sz]ed)?|vst|rlog|tmm|log2?(?:[tcr]pm|[fr]pkm)?"
+_RATE = (
+    r"[tcr]pm|[fr]pkm|abundance|signal|intensity|ibaq|scaled|norm(?:ali[sz]ed)?|vst|rlog|tmm|log2?(?:[tcr]pm|[fr]pkm)?"
+)
 _OTHER = r"raw|length|coverage|mapped|p.?val(?:ue)?|detection"
 _WORD = rf"(?:{_COUNT}|{_RATE}|{_OTHER})"
-_BEFORE = r"(?:(?:read|est|expected|estimated|effective|avg|cross|median|per|million|mirna)[\W_]+)*"
+_BEFORE = r"(?:(?:read|est|expected|estimated|effective|avg|cross|median|per|million|mirna|lfq)[\W_]+)*"
 _AFTER = r"(?:[\W_]+(?:uq|estimate|first|second|per|million|values?))*"
 _MEASURE = rf"{_BEFORE}{_WORD}{_AFTER}(?:[\W_]+{_BEFORE}{_WORD}{_AFTER})*"
 MEASURE = re.compile(rf"(?i)\W*{_MEASURE}\W*")

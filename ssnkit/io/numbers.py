@@ -37,6 +37,11 @@ def like_grouped_counts(cells: list[str]) -> bool:
     return bool(dotted) and grouped and any(cell.isdigit() for cell in cells)
 
 
+def usual_mark(cells: pd.Series) -> str | None:
+    """The decimal mark to assume in a column: none, if its points may well stand between thousands."""
+    return None if like_grouped_counts(cells.dropna().tolist()) else "."
+
+
 def to_numbers(cells: pd.DataFrame, decimal: str | None = None, *, usual: str | None = ".") -> np.ndarray:
     """Convert text that follows one convention throughout. An error names the cell by its labels.
 

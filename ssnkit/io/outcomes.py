@@ -2,15 +2,16 @@
 
 import re
 
+import numpy as np
 import pandas as pd
 
 from ssnkit.errors import InputError, examples
 from ssnkit.io.files import require_column
 from ssnkit.io.headings import bare, find_column
 from ssnkit.io.labels import narrow
-from ssnkit.io.numbers import MISSING, to_numbers
+from ssnkit.io.numbers import MISSING, to_numbers, usual_mark
 from ssnkit.io.tables import as_text, plain_name
-from ssnkit.notes import note_dropped
+from ssnkit.notes import note, note_dropped
 
 MONTHS = {"day": 12 / 365.25, "week": 84 / 365.25, "month": 1.0, "year": 12.0}
 EVENTS = dict.fromkeys(["1", "true", "yes", "dead", "deceased", "died", "death", "event"], 1.0)
@@ -53,11 +54,12 @@ def survival(samples: pd.DataFrame, time: str | None = None, event: str | None =
         require_column(name, list(samples.columns), "The sample table")
     *clocks, status = columns
     events = _events(samples[status])
-    times = pd.DataFrame(to_numbers(samples[clocks].apply(as_text).map(narrow)), index=samples.index)
+    times = pd.DataFrame({place: _times(samples[name]) for place, name in enumerate(clocks)}, index=samples.index)
     # With several columns, the dead have their time in the first, and the living their last contact in the others.
     elapsed = times[0].where(events == 1, times.iloc[:, 1:].max(axis=1)) if len(clocks) > 1 else times[0]
     unit = "day" if re.fullmatch(r"(OS|DSS|DFI|PFI)\.time", clocks[0]) else None  # as Xena names them
-    unit = next((name for name in MONTHS if name in clocks[0].lower()), unit)
+    heading = re.sub(r"\d[-_ .]?years?", "", clocks[0].lower())  # time_5year says how long, not in what unit
+    unit = next((name for name in MONTHS if name in heading), unit)
 
     timed = elapsed.between(0, float("inf"), inclusive="left")
     usable = events.notna() & timed
@@ -111,6 +113,12 @@ def _require_both_kinds(events: pd.Series, timed: pd.Series, columns: list[str])
             )
 
 
+def _times(column: pd.Series) -> np.ndarray:
+    text = as_text(column).map(narrow)
+    usual = "." if pd.api.types.is_numeric_dtype(column) else usual_mark(text)
+    return to_numbers(text.to_frame(), usual=usual)[:, 0]
+
+
 def _events(column: pd.Series) -> pd.Series:
     text = as_text(column).map(narrow)
     events = text.str.lower().str.replace(r"^([01]):.*", r"\1", regex=True).map(EVENTS)
@@ -120,4 +128,7 @@ def _events(column: pd.Series) -> pd.Series:
             f"{column.name} has the status {unknown.iloc[0]!r} for {unknown.index[0]}. "
             "Write 1 or dead for an event, and 0 or alive for a censored time."
         )
+    if re.search(r"(?i)cens|cnsr", str(column.name)) and text.str.lower().isin(["1", "true", "yes"]).any():
+        why = "If it marks the censored samples instead, every hazard is wrong: write dead and alive in its place."
+        note(f"Took 1, true or yes in {column.name} for an event.", why)
     return events.astype(float)

@@ -12,7 +12,7 @@ from ssnkit.io.files import File, reading, require_column
 from ssnkit.io.headings import bare, find_column
 from ssnkit.io.labels import as_labels, narrow
 from ssnkit.io.matching import BARCODE, match_samples
-from ssnkit.io.numbers import MISSING, NUMBER, to_numbers
+from ssnkit.io.numbers import MISSING, NUMBER, to_numbers, usual_mark
 from ssnkit.io.repeats import one_row_per_name
 from ssnkit.io.tables import plain_name, read_cells
 from ssnkit.notes import note, note_dropped
@@ -142,7 +142,8 @@ def as_numbers(column: pd.Series, decimal: str | None = None) -> pd.Series:
     text = column.astype(object).map(narrow, na_action="ignore")
     if not all(NUMBER.fullmatch(cell) and not re.match(r"0\d|\d{16,}$", cell) for cell in text.dropna()):
         return column
-    numbers = pd.Series(to_numbers(text.astype(object).to_frame(), decimal)[:, 0], index=column.index, name=column.name)
+    values = to_numbers(text.astype(object).to_frame(), decimal, usual=usual_mark(text))
+    numbers = pd.Series(values[:, 0], index=column.index, name=column.name)
     return numbers.astype(int) if ((numbers % 1 == 0) & (numbers.abs() < 2**53)).all() else numbers
 
 

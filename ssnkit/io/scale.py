@@ -7,6 +7,8 @@ LARGEST_LOG = 30
 """No measurement reaches 2**30, so a table with larger values is not on a log scale."""
 LARGEST_TPM_SUM, LARGEST_FPKM_SUM = 1.01e6, 5e6
 """A sample's TPM, CPM or RPM sum to a million at most. Its FPKM would need transcripts of 200 bases to reach five."""
+LARGEST_LIBRARY = 5e9
+"""No sample has more reads. A mass spectrometer's intensities, which may be whole, do sum to more."""
 EVEN, UNEVEN = 0.1, 0.2
 """Standard deviations of the samples' log depth: too small to matter, and more than is usual for TPM or FPKM."""
 
@@ -43,6 +45,8 @@ def scale_of(table: pd.DataFrame) -> str | None:
         return None if filled.min() > 0 and (filled == np.rint(filled)).all() else "log"
     if filled.min() < 0 or is_mixed(table):
         return None
+    if np.median(values.sum(axis=1)) > LARGEST_LIBRARY:
+        return "linear"
     # Estimated counts (RSEM, Salmon) are fractions only where reads are shared between genes.
     whole = _nearly_whole(filled).mean()
     return "counts" if whole > 0.5 else _scale_of_fractions(values, often_whole=whole > 0.25)

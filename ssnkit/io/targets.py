@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 
 from ssnkit.errors import InputError, counted, examples
-from ssnkit.io.expression import as_matrix
+from ssnkit.io.expression import SUMMARY, as_matrix
 from ssnkit.io.families import expanded
 from ssnkit.io.files import Source, reading, require_column
 from ssnkit.io.identifiers import MIRNA, excel_dates, gene_parts
@@ -95,7 +95,10 @@ def _is_matrix(found: Sheet | pd.DataFrame) -> bool:
 def _melted(matrix: pd.DataFrame) -> pd.DataFrame:
     if _mirna_share(matrix.index) > _mirna_share(matrix.columns):
         matrix = matrix.T
-    scores = np.nan_to_num(matrix.to_numpy())
+    totals = [name for side in matrix.axes for name in side if SUMMARY.fullmatch(name)]
+    note_dropped(totals, "row", "They are totals, not genes or miRNAs.")
+    matrix = matrix.drop(index=totals, columns=totals, errors="ignore")
+    scores = matrix.fillna(0).to_numpy()
     rows, columns = np.nonzero(scores)
     pairs = {"gene": matrix.index[rows], "mirna": matrix.columns[columns], "score": scores[rows, columns]}
     return _one_pair_each(pd.DataFrame(pairs))

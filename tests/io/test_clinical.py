@@ -75,3 +75,17 @@ def test_groups_may_stand_above_the_samples_names(save):
     read = read_expression(save("a.csv", "group" + ",a,b" * 6 + "\n" + GENES.T.to_csv(index_label="gene")))
     assert list(read.index) == NAMES
     assert_allclose(read, GENES)
+
+
+def test_proteins_and_metabolites_may_have_clinical_words_in_their_names():
+    names = ["Tissue factor", "Collagen type IV", "HDL size", "glucose", "urea", "Protein kinase 2"]
+    features = pd.DataFrame(RNG.normal(8, 1, (12, 6)), NAMES, names).round({"glucose": 0})
+    assert list(load_cohort(genes=features.join(CLINICAL[["Age", "OS.time"]])).genes) == names
+
+
+def test_a_word_in_the_midst_of_the_genes_is_a_gene():
+    names = [f"CG{i}" for i in range(1000, 1300)]
+    names[150:152] = ["run", "rin"]
+    loaded = load_cohort(genes=pd.DataFrame(RNG.poisson(500, (12, 300)), NAMES, names).join(CLINICAL["Age"]))
+    assert list(loaded.genes) == names
+    assert "Kept as features: run, rin." in loaded.account.what.tolist()

@@ -25,3 +25,9 @@ def test_what_is_no_edge_list_is_refused(text, message, tmp_path):
     (tmp_path / "motif.txt").write_text(text)
     with pytest.raises(InputError, match=message):
         io.read_edges(tmp_path / "motif.txt")
+
+
+@pytest.mark.parametrize("weight", ["NA", "inf"])
+def test_a_weight_must_be_finite(save, weight):
+    with pytest.raises(InputError, match=r"MYC, CDK4.*finite"):
+        io.read_edges(save("a.tsv", f"TP53\tMDM2\t1\nMYC\tCDK4\t{weight}\n"))

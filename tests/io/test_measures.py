@@ -152,3 +152,19 @@ def test_a_shortened_name_does_not_take_its_patients_rows():
     samples = pd.DataFrame(rows, columns=["patient", "library", "tissue"])
     genes = COUNTS.T.set_axis([f"P{i}_T" for i in range(4)])
     assert load_cohort(genes=genes, samples=samples).samples["tissue"].tolist() == ["T"] * 4
+
+
+def test_a_sample_may_be_called_norm_or_raw(save):
+    read = read_expression(save("a.csv", "gene,Norm,Tum,Norm_2,RAW\nTP53,1,2,3,4\nMYC,8,5,7,6\n"))
+    assert list(read.index) == ["Norm", "Tum", "Norm_2", "RAW"]
+
+
+def test_the_statistics_of_a_test_are_no_samples(save):
+    header = "gene,a,b,logFC,AveExpr,P.Value,adj.P.Val,log2FoldChange,padj,FDR\n"
+    read = read_expression(save("a.csv", header + "TP53,7.1,8.1" + ",0.5" * 7 + "\nMYC,5.2,6.3" + ",0.1" * 7))
+    assert list(read.index) == ["a", "b"]
+
+
+def test_maxquants_intensities_are_measures_of_the_same_samples(save):
+    header = "gene,LFQ intensity a,LFQ intensity b,Intensity a,Intensity b,iBAQ a,iBAQ b\n"
+    assert list(read_expression(save("a.csv", header + "TP53,1,2,3,4,5,6\nMYC,7,8,9,1,2,3\n")).index) == ["a", "b"]

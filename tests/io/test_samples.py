@@ -170,3 +170,29 @@ def test_named_survival_columns():
         survival(table, "t", "status")
     with pytest.raises(InputError, match="t, gone, status"):
         survival(table)
+
+
+def test_a_point_that_may_group_thousands_is_not_guessed(save):
+    path = save("a.csv", "sample,days\np1,1.200\np2,365\n")
+    with pytest.raises(InputError, match="decimal"):
+        read_samples(path)
+    assert read_samples(path, decimal=",").days.tolist() == [1200, 365]
+    with pytest.raises(InputError, match="decimal"):
+        survival(pd.DataFrame({"OS.time": ["1.200", "365"], "OS": [1, 0]}))
+
+
+def test_geos_file_names_meet_their_accessions():
+    assert match_samples(["GSM11_a.CEL.gz", "GSM12_b.CEL.gz"], ["GSM12", "GSM1", "GSM11"]) == {
+        "GSM11_a.CEL.gz": "GSM11",
+        "GSM12_b.CEL.gz": "GSM12",
+    }
+
+
+def test_the_length_of_follow_up_is_not_its_unit():
+    table = pd.DataFrame({"time_5year": [10, 20], "dead": [1, 0]})
+    assert survival(table, "time_5year", "dead").time.tolist() == [10, 20]
+
+
+def test_a_column_named_for_censoring_is_remarked_on():
+    with pytest.warns(UserWarning, match="in censored for an event"):
+        survival(pd.DataFrame({"months": [10, 20], "censored": [1, 0]}), "months", "censored")

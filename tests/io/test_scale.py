@@ -77,3 +77,7 @@ def test_parts_of_one_file_get_one_transform():
         options | {"keep": {"part": "x"}}, options | {"keep": {"part": "y"}}, test_share=0.3
     ):
         assert part.account.what.str.contains("library size").any()
+
+
+def test_whole_intensities_beyond_any_library_are_not_counts():
+    assert scale_of((COUNTS * 1e4).round()) == "linear"

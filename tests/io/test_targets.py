@@ -175,3 +175,10 @@ def test_two_names_of_a_gene_in_one():
     assert match_genes(["ENSG00000130600"], ["ENSG00000288237|H19"]) == {}
     shown = {"ENSG00000000001|NEW": "NEW", "?|99999999999": "?|99999999999", "MYC (2)": "MYC (2)", "A2M (2)": "A2M"}
     assert display_names([*shown, forms[0]]).tolist() == [*shown.values(), "TP53"]
+
+
+def test_a_matrix_has_no_totals_and_no_infinite_scores(save):
+    text = "gene,hsa-miR-21-5p,hsa-miR-34a-5p\nPTEN,1,0\nMYC,0,3\nTotal,1,3\n"
+    assert list(read_targets(save("a.csv", text)).gene) == ["MYC", "PTEN"]
+    with pytest.raises(InputError, match="finite"):
+        read_targets(save("a.csv", text.replace("PTEN,1", "PTEN,inf")))
