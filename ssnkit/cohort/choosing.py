@@ -77,7 +77,7 @@ def with_sample_type(samples: pd.DataFrame) -> pd.DataFrame:
     return samples.rename(columns={"sample_type": "sample_type_given"}).assign(sample_type=types)
 
 
-def chosen(samples: pd.DataFrame, options: CohortOptions, needs: Sequence[str]) -> pd.DataFrame:
+def chosen(samples: pd.DataFrame, options: CohortOptions, needs: Sequence[str], fewest: int) -> pd.DataFrame:
     """Return the samples that are kept, and have a value in each column of `needs`. Numbers become numeric."""
     keep = options.keep
     subtypes = options.group if options.priors else None  # beside miRNAs, groups are never a trend
@@ -95,7 +95,7 @@ def chosen(samples: pd.DataFrame, options: CohortOptions, needs: Sequence[str]) 
     for name in needs:
         note_dropped(samples.index[samples[name].isna()], "sample", f"They have no {name}.")
         samples = samples[samples[name].notna()]
-    if len(samples) < 3:
+    if len(samples) < fewest:
         asked = examples(dict.fromkeys([*keep, *needs])) or "their names"
         raise InputError(f"Too few samples are left for any network: {len(samples)}. Check {asked}.")
     if subtypes:

@@ -20,7 +20,7 @@ def load_later_genes(first: pd.DataFrame, options: Mapping[str, object]) -> pd.D
 
     Nothing is filtered or left out by the new samples' own values, so a single patient will do.
     """
-    matched = match(CohortOptions.checked({"min_share": 0, **options}))
+    matched = match(CohortOptions.checked({"min_share": 0, **options}), fewest=1)
     new = transformed(matched, matched.samples.index)[0][0]
     own = match_genes(first.columns, new.columns)
     if not own:

@@ -64,7 +64,7 @@ class Matched:
     """Of all samples and patients in the files."""
 
 
-def match(options: CohortOptions) -> Matched:
+def match(options: CohortOptions, *, fewest: int = 3) -> Matched:
     """Read the tables, and choose the samples that are in all of them and have what the analysis needs."""
     account = Account()
     turned = embedded.with_rows_as_sheet(options)
@@ -90,7 +90,7 @@ def match(options: CohortOptions) -> Matched:
             samples = choosing.joined(samples, embedded.without_features(cells, genes, asked), key, asked, options.keep)
     with account.step("Samples"):
         listed = choosing.with_sample_type(samples)
-        samples = choosing.chosen(listed, options, needs)
+        samples = choosing.chosen(listed, options, needs, fewest)
     described = listed.index[listed.filter(asked).notna().all(axis=1)].union(samples.index, sort=False)
     gene_of = {}
     if options.gene_map is not None:

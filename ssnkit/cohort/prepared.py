@@ -15,7 +15,7 @@ from ssnkit.differential.edges import differential_edges
 from ssnkit.differential.survival import cox
 from ssnkit.errors import InputError, examples
 from ssnkit.io.gene_lists import read_gene_list, read_pairs
-from ssnkit.io.identifiers import gene_types
+from ssnkit.io.identifiers import gene_types, is_gene
 from ssnkit.io.matching import patients_of
 from ssnkit.networks.base import SampleNetworks
 from ssnkit.networks.lioness import lioness
@@ -175,7 +175,8 @@ class PreparedCohort(Cohort):
         """
         if isinstance(pairs, str):
             header, *rows = read_pairs(pairs)
-            pairs = [header, *rows] if io.match_genes(header, self.genes.columns) else rows
+            is_pair = io.match_genes(header, self.genes.columns) or all(map(is_gene, header))
+            pairs = [header, *rows] if is_pair else rows
         ends = self.find_genes([gene for pair in pairs for gene in pair], required=required)
         return list(zip(ends[::2], ends[1::2], strict=True))
 

@@ -16,8 +16,8 @@ from matplotlib.lines import Line2D
 from matplotlib.ticker import LogLocator, NullFormatter
 from matplotlib.typing import ColorType
 
-BLUE, RED, GREY = "#0072b2", "#d1402b", "#8a8f98"
-PALETTE = [BLUE, "#e69f00", "#009e73", "#cc79a7", "#56b4e9", "#d55e00", "#000000", "#f0e442"]
+BLUE, RED, GREY, GREEN = "#0072b2", "#d1402b", "#8a8f98", "#009e73"
+PALETTE = [BLUE, "#e69f00", GREEN, "#cc79a7", "#56b4e9", "#d55e00", "#000000", "#f0e442"]
 """Okabe and Ito's colours, which stay apart under colour blindness."""
 DIVERGING, SEQUENTIAL = "RdBu_r", "viridis"
 MANY_POINTS = 2000

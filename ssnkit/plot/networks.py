@@ -15,7 +15,7 @@ from matplotlib.pyplot import get_cmap
 
 from ssnkit.checks import require_columns
 from ssnkit.graph import ENDS
-from ssnkit.plot.canvas import BLUE, GREY, PALETTE, RED, axes, colour_bar, dot, label_of, legend, nothing
+from ssnkit.plot.canvas import BLUE, GREEN, GREY, PALETTE, RED, axes, colour_bar, dot, label_of, legend, nothing
 from ssnkit.plot.name_tags import NameTags
 from ssnkit.plot.placement import limits, positions
 
@@ -147,7 +147,7 @@ def edge_styles(edges: pd.DataFrame, weight: str, kind: str | None = None) -> tu
 def kind_colours(kinds: pd.Series) -> dict[Hashable, str]:
     """Categories keep their colours, whichever of them occur."""
     levels = kinds.astype("category").cat
-    return dict(zip(levels.categories, cycle([GREY, *PALETTE] if levels.ordered else PALETTE)))
+    return dict(zip(levels.categories, cycle([GREY, BLUE, GREEN, RED] if levels.ordered else PALETTE)))
 
 
 def radii(place: pd.DataFrame) -> pd.Series:

@@ -28,6 +28,11 @@ def number(n: int) -> str:
     return f"{n:,}" if n else "none"
 
 
+def are(n: int) -> str:
+    """A count with its verb: "none are", "1 is" or "1,234 are"."""
+    return f"{number(n)} {'is' if n == 1 else 'are'}"
+
+
 def question(cohort: PreparedCohort) -> str:
     """What is compared, as in "by relapse (yes against no)" or "along age"."""
     name = getattr(cohort.groups, "name", "group")

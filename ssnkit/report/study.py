@@ -178,7 +178,7 @@ class Study:
         if len(edges):
             caption, first = self._shown(caption), edges.head(max_edges)
             details = self._pseudonyms.in_table(tables.by_symbol(first.drop(columns=ENDS), self._symbols))
-            shown = pd.concat([first[ENDS], details], axis=1)
+            shown = pd.concat([first[ENDS], details], axis=1).astype({kind: first[kind].dtype} if kind else {})
             drawn = explorer(shown, weight=weight, kind=kind, node_values=node_values, labels=self._symbols or None)
             body = widgets.embed(drawn)
             colours = kind_colours(first[kind]) if kind else {}

@@ -1,6 +1,6 @@
 """ceRNA networks by SPONGE (List et al. 2019)."""
 
-from ssnkit.sponge.activity import active_mirnas
+from ssnkit.sponge.activity import active_mirnas, target_correlations
 from ssnkit.sponge.by_group import group_mscor
 from ssnkit.sponge.classifiers import classify, compare_classifiers
 from ssnkit.sponge.confounding import component_associations
@@ -51,6 +51,7 @@ __all__ = [
     "shared_mirnas",
     "shuffle_control",
     "stability",
+    "target_correlations",
     "triplet_graph",
     "triplets",
 ]

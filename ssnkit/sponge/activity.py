@@ -4,14 +4,16 @@ import numpy as np
 import pandas as pd
 from scipy import special
 
-from ssnkit.checks import Table
+from ssnkit.checks import Table, positions
 from ssnkit.columns import lengths, residuals, span
 from ssnkit.errors import InputError
 from ssnkit.fdr import benjamini_hochberg
+from ssnkit.notes import quietly
 from ssnkit.parallel import one_blas_thread
 from ssnkit.sponge.association import profiles
 from ssnkit.sponge.candidates import Targets, candidates
-from ssnkit.sponge.paired import paired
+from ssnkit.sponge.paired import Expression, paired
+from ssnkit.sponge.pipeline import Network
 
 FEWEST_GENES = 5
 """A miRNA is tested if so many genes are its targets, and so many are not."""
@@ -62,27 +64,63 @@ def active_mirnas(
     >>> list(active.columns), bool(active.p_adj.iloc[0] < 0.05)
     (['n_targets', 'z', 'p_value', 'p_adj'], True)
     """
-    if targets is None:
-        raise InputError("Active miRNAs need a prior, to tell their targets from other genes.")
-    data = paired(genes, mirnas, covariates, keep_outliers=keep_outliers)
-    prior = candidates(targets, data.genes.columns, data.mirnas.columns).toarray()
-    covered = prior.any(axis=1)
-    n_targets = pd.Series(prior.sum(axis=0), data.mirnas.columns.rename("mirna"), name="n_targets")
-    tested = n_targets.between(FEWEST_GENES, covered.sum() - FEWEST_GENES).to_numpy()
-    of_genes = profiles(data.raw_genes[data.genes.columns[covered]], data.basis)
-    of_mirnas = profiles(data.raw_mirnas[data.mirnas.columns[tested]], data.basis)
-    # Genes with long UTRs are targets of everything, so the number of a gene's miRNAs is regressed out.
-    size = np.log(prior[covered].sum(axis=1))
-    basis = span(np.column_stack([size, size**2]))
+    correlations, sites, basis = _by_gene(paired(genes, mirnas, covariates, keep_outliers=keep_outliers), targets)
+    n_targets = sites.sum().rename("n_targets")
+    tested = n_targets.between(FEWEST_GENES, len(sites) - FEWEST_GENES).to_numpy()
     with one_blas_thread():
-        repression = _directions(of_genes @ of_mirnas.T, basis)
-        membership = _directions(prior[covered][:, tested].astype(float), basis)
-        scores = repression.T @ membership * np.sqrt(max(covered.sum() - basis.shape[1], 0))
+        repression, membership = (_directions(own.to_numpy(float)[:, tested], basis) for own in (correlations, sites))
+        scores = repression.T @ membership * np.sqrt(max(len(sites) - basis.shape[1], 0))
         controls = (membership.T @ membership < SAME_FAMILY) & ~np.eye(len(scores), dtype=bool)
     enough = controls.sum(axis=1) >= FEWEST_SETS
     z, p_value = _against_controls(np.diag(scores)[enough], scores[enough], controls[enough])
     table = n_targets[tested][enough].to_frame().assign(z=z, p_value=p_value, p_adj=benjamini_hochberg(p_value))
     return table.sort_values(["p_value", "z"], kind="stable")
+
+
+def target_correlations(network: Network, mirna: str) -> pd.DataFrame:
+    """Return what `active_mirnas` compares for one miRNA: its correlations with its targets, and with other genes.
+
+    Parameters
+    ----------
+    network
+        The result of `network`, whose data and prior are used.
+    mirna
+        The miRNA's name.
+
+    Returns
+    -------
+    DataFrame
+        A row for each gene in the prior. `is_target` marks the miRNA's own. `correlation` is the rank correlation,
+        less that of genes with as many predicted miRNAs.
+
+    Examples
+    --------
+    >>> from ssnkit import datasets, sponge
+    >>> cohort = datasets.simulated_cerna()
+    >>> network = sponge.network(cohort.genes, cohort.mirnas, cohort.targets)
+    >>> found = sponge.target_correlations(network, "miR-53")
+    >>> found.groupby("is_target").correlation.mean().idxmin().item()
+    True
+    """
+    positions(network.data.mirnas.columns, [mirna], "miRNAs")
+    correlations, sites, basis = quietly(_by_gene, network.data, network.pipeline.targets)
+    return pd.DataFrame({"correlation": residuals(correlations[mirna].to_numpy(), basis), "is_target": sites[mirna]})
+
+
+def _by_gene(data: Expression, targets: Targets) -> tuple[pd.DataFrame, pd.DataFrame, np.ndarray]:
+    """Return the prior's genes x miRNAs, as rank correlations and as sites; and what to regress out of both.
+
+    That is each gene's number of miRNAs, since genes with long UTRs are targets of everything.
+    """
+    if targets is None:
+        raise InputError("Active miRNAs need a prior, to tell their targets from other genes.")
+    genes, mirnas = data.genes.columns.rename("gene"), data.mirnas.columns.rename("mirna")
+    sites = pd.DataFrame(candidates(targets, genes, mirnas), genes, mirnas)
+    sites = sites[sites.any(axis=1)]
+    with one_blas_thread():
+        cor = profiles(data.raw_genes[sites.index], data.basis) @ profiles(data.raw_mirnas[mirnas], data.basis).T
+    size = np.log(sites.sum(axis=1).to_numpy())
+    return pd.DataFrame(cor, *sites.axes), sites, span(np.column_stack([size, size**2]))
 
 
 def _directions(columns: np.ndarray, basis: np.ndarray) -> np.ndarray:

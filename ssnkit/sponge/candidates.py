@@ -1,4 +1,4 @@
-"""Tables of (gene, miRNA) pairs as sparse matrices over the genes and miRNAs that were measured."""
+"""Tables of (gene, miRNA) pairs as masks over the genes and miRNAs that were measured."""
 
 from collections.abc import Sequence
 from typing import TypeAlias
@@ -14,10 +14,10 @@ from ssnkit.notes import note
 Targets: TypeAlias = pd.DataFrame | Sequence[pd.DataFrame] | None
 
 
-def candidates(targets: Targets, genes: pd.Index, mirnas: pd.Index) -> sparse.csr_array:
+def candidates(targets: Targets, genes: pd.Index, mirnas: pd.Index) -> np.ndarray:
     """Return genes x miRNAs, true where the priors' scores sum to more than 0. With no prior, all are candidates."""
     if targets is None:
-        return sparse.csr_array(genes.to_numpy(dtype=object)[:, None] != mirnas.to_numpy(dtype=object))
+        return genes.to_numpy(dtype=object)[:, None] != mirnas.to_numpy(dtype=object)
     tables = [targets] if isinstance(targets, pd.DataFrame) else list(targets)
     if not tables:
         raise InputError("The list of priors is empty. Pass None to let every miRNA be a candidate.")
@@ -28,13 +28,12 @@ def candidates(targets: Targets, genes: pd.Index, mirnas: pd.Index) -> sparse.cs
         if not np.isfinite(scores).all():
             raise InputError("The prior's scores must be finite numbers. Drop the score column to count every pair.")
         total = total + sparse.csr_array((scores[known], (rows, columns)), shape=total.shape)
-    found = sparse.csr_array(total > 0)
-    if found.nnz == 0:
+    found = (total > 0).toarray()
+    if not found.any():
         raise InputError("No measured pair has a positive score in the prior. Drop the score column to count them all.")
-    n_genes, n_mirnas = np.count_nonzero(np.diff(found.indptr)), np.count_nonzero(np.bincount(found.indices))
+    n_genes, n_mirnas = found.any(axis=1).sum(), found.any(axis=0).sum()
     if n_genes < len(genes) / 10 or n_mirnas < len(mirnas) / 20:
         note(f"The prior covers only {n_genes:,} of {len(genes):,} genes and {n_mirnas:,} of {len(mirnas):,} miRNAs.")
-    found.sort_indices()
     return found
 
 

@@ -68,7 +68,7 @@ def decoy_control(network: Network, *, n_decoys: int = 20, seed: int = 0, **run:
         raise InputError(f"A comparison with decoys needs a network with a prior, and at least {FEWEST_DECOYS} decoys.")
     varying = pipeline.selection.varying(data)
     genes, mirnas = varying.genes.columns, varying.mirnas.columns
-    prior = quietly(candidates, pipeline.targets, genes, mirnas).toarray()
+    prior = quietly(candidates, pipeline.targets, genes, mirnas)
     rng = np.random.default_rng(seed)
     counts = []
     for _ in range(n_decoys):

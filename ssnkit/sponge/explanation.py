@@ -55,7 +55,7 @@ class _Explainer:
         data = network.pipeline.selection.varying(network.data)
         self.genes = data.genes
         prior = quietly(candidates, network.pipeline.targets, data.genes.columns, data.mirnas.columns)
-        self.prior = pd.DataFrame(prior.toarray(), data.genes.columns, data.mirnas.columns)
+        self.prior = pd.DataFrame(prior, data.genes.columns, data.mirnas.columns)
         self.anchors = set(data.genes.columns[self.scope.is_anchor(data)])
         self.partners = set(data.genes.columns[self.scope.is_partner(data)])
         listed = None if self.scope.pairs is None else zip(*pair_labels(self.scope.pairs), strict=True)

@@ -1,68 +1,79 @@
 """Step A for the pairs that were asked for. A *link* joins a gene to one of its miRNAs."""
 
+from dataclasses import dataclass
 from typing import Unpack
 
 import numpy as np
 import pandas as pd
-from scipy import sparse
 
 from ssnkit.columns import unit
-from ssnkit.fdr import benjamini_hochberg
+from ssnkit.fdr import adjusted_from_ranks
 from ssnkit.parallel import RunOptions, slices
 from ssnkit.sponge.association import association_p
-from ssnkit.sponge.candidates import Targets, candidates
+from ssnkit.sponge.candidates import Targets, candidates, locate
 from ssnkit.sponge.paired import Expression
 from ssnkit.sponge.regulators import Selection
 from ssnkit.sponge.scope import Scope
 
 
-def links_in_scope(
-    data: Expression,
-    targets: Targets,
-    selection: Selection,
-    scope: Scope,
-    link_fdr: float | None = None,
-    **run: Unpack[RunOptions],
-) -> pd.DataFrame:
-    """Return the regulators that could make an edge, and fit no gene that could have none.
+@dataclass(frozen=True)
+class Links:
+    """Chooses the regulators that could make an edge, and fits no gene that could have none.
 
-    With `link_fdr`, genes with no candidate link at that rate are not fitted either. The default rule calls the same
-    pairs without them.
+    Sets of links are masks of genes x miRNAs.
     """
-    data = selection.varying(data)
-    prior = candidates(targets, data.genes.columns, data.mirnas.columns)
-    family = scope.families(data)
 
-    def select(tried: sparse.csr_array, needed: np.ndarray) -> pd.DataFrame:
-        if link_fdr is not None:
-            needed = needed & _has_link(data, tried, selection.sign, link_fdr)
-        return selection.apply(data, _part(prior, needed), tried, **run)
+    data: Expression
+    selection: Selection
+    fdr: float
+    """The false discovery rate at which a link is clear."""
+    only_clear: bool = False
+    """Fit only the genes that have a clear link. The default rule calls the same pairs without the others."""
 
-    first = select(_part(prior, family == 1), family == 1)
-    if scope.anchors is None or first.empty:
-        return first
-    tried = _part(prior, family == 2, data.mirnas.columns.isin(first.mirna))
-    close = _largest_cor(data.genes, data.genes[first.gene.unique()]) >= scope.min_cor - 1e-9
-    second = select(tried, close & (np.diff(tried.indptr) > 0))
-    n_candidates = sum(table.attrs.pop("n_candidates") for table in (first, second))
-    links = pd.concat([first, second], ignore_index=True) if len(second) else first
-    links.attrs["n_candidates"] = n_candidates
-    return links
+    def in_scope(self, targets: Targets, scope: Scope, **run: Unpack[RunOptions]) -> pd.DataFrame:
+        prior = candidates(targets, self.data.genes.columns, self.data.mirnas.columns)
+        family = scope.families(self.data)[:, None]
+        tried = prior & (family == 1)
+        if scope.anchors is None:
+            return self._select(prior, tried, tried, run)
+        # An anchor's link counts for as many edges as it could make: one with each gene that is clearly linked too.
+        clear = self._clear(prior & scope.is_partner(self.data)[:, None])
+        first = self._select(prior, tried, tried * (clear.sum(axis=0, dtype=np.int32) - clear), run)
+        if first.empty:
+            return first
+        tried = prior & (family == 2) & self.data.mirnas.columns.isin(first.mirna)
+        close = self._largest_cor(first.gene.unique()) >= scope.min_cor - 1e-9
+        second = self._select(prior & close[:, None], tried, tried, run)
+        n_candidates = sum(table.attrs.pop("n_candidates") for table in (first, second))
+        links = pd.concat([first, second], ignore_index=True) if len(second) else first
+        links.attrs["n_candidates"] = n_candidates
+        return links
+
+    def _select(self, prior: np.ndarray, tried: np.ndarray, weights: np.ndarray, run: RunOptions) -> pd.DataFrame:
+        """Return the regulators among `tried`, with their `p_link`."""
+        needed = (self._clear(weights) if self.only_clear else tried).any(axis=1, keepdims=True)
+        links = self.selection.apply(self.data, prior & needed, tried, **run)
+        genes, mirnas, _ = locate(links, self.data.genes.columns, self.data.mirnas.columns, "table of regulators")
+        p_association = links.p_association.to_numpy()
+        p_values = np.where(p_association < 1, p_association * len(links) / max(tried.sum(), 1), 1)
+        return links.assign(p_link=_adjusted(p_values, weights[genes, mirnas], weights.sum()))
+
+    def _clear(self, weights: np.ndarray) -> np.ndarray:
+        tested = np.nonzero(weights)
+        clear = np.zeros(weights.shape, dtype=bool)
+        p_values = association_p(self.data, *tested, sign=self.selection.sign)
+        clear[tested] = _adjusted(p_values, weights[tested], weights.sum()) <= self.fdr
+        return clear
+
+    def _largest_cor(self, anchors: np.ndarray) -> np.ndarray:
+        profiles, values = unit(self.data.genes[anchors].to_numpy()).T, self.data.genes.to_numpy()
+        parts = slices(values.shape[1], 1024)
+        return np.concatenate([(profiles @ unit(values[:, part])).max(axis=0) for part in parts])
 
 
-def _part(prior: sparse.csr_array, genes: np.ndarray, mirnas: np.ndarray | None = None) -> sparse.csr_array:
-    rows, columns = prior.nonzero()
-    kept = genes[rows] if mirnas is None else genes[rows] & mirnas[columns]
-    return sparse.csr_array((kept[kept], (rows[kept], columns[kept])), shape=prior.shape)
-
-
-def _has_link(data: Expression, tried: sparse.csr_array, sign: int, fdr: float) -> np.ndarray:
-    genes, mirnas = tried.nonzero()
-    passing = benjamini_hochberg(association_p(data, genes, mirnas, sign=sign)) <= fdr
-    return np.bincount(genes[passing], minlength=tried.shape[0]) > 0
-
-
-def _largest_cor(genes: pd.DataFrame, anchors: pd.DataFrame) -> np.ndarray:
-    profiles = unit(anchors.to_numpy()).T
-    values = genes.to_numpy()
-    return np.concatenate([(profiles @ unit(values[:, part])).max(axis=0) for part in slices(values.shape[1], 1024)])
+def _adjusted(p_values: np.ndarray, weights: np.ndarray, total: float) -> np.ndarray:
+    """The FDR in which each test counts by its weight (Benjamini and Hochberg 1997), out of a `total` weight."""
+    order = np.flatnonzero(weights)[np.argsort(p_values[weights > 0])]
+    adjusted = np.ones(len(p_values))
+    adjusted[order] = adjusted_from_ranks(p_values[order], weights[order].cumsum(), total)
+    return adjusted

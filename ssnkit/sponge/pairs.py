@@ -117,8 +117,7 @@ class Scan:
     def __init__(self, data: Expression, regulators: pd.DataFrame, scope: Scope) -> None:
         self.min_cor, self.each_mirna, self.n_samples = scope.min_cor, scope.each_mirna, data.n_samples
         self.measured = data.raw_genes.columns
-        genes, mirnas, p_values = _regulators(data, regulators)
-        self.p_links = _adjusted(p_values, scope.families(data)[genes])
+        genes, mirnas, p_links = _links(data, regulators, scope)
         is_anchor, is_partner = scope.is_anchor(data), scope.is_partner(data)
         kept = (is_anchor | is_partner)[genes]
         # Anchors come first and partners last, so that the pairs to test form one rectangle.
@@ -129,7 +128,7 @@ class Scan:
         self.genes, self.mirnas = data.genes.columns[used_genes], data.mirnas.columns[used_mirnas]
         self.bits = as_bits(genes, mirnas, len(self.genes), len(self.mirnas))
         self.p_link = np.ones((len(self.genes), len(self.mirnas)), dtype=np.float32)
-        self.p_link[genes, mirnas] = self.p_links[kept]
+        self.p_link[genes, mirnas] = p_links[kept]
         self.z = np.ascontiguousarray(unit(data.genes.to_numpy()[:, used_genes]).T)
         self.x = np.ascontiguousarray(unit(data.mirnas.to_numpy()[:, used_mirnas]).T)
         with one_blas_thread():
@@ -199,7 +198,7 @@ def scan_chosen(
     data: Expression, regulators: pd.DataFrame, pairs: LabelledPairs, *, each_mirna: bool = False
 ) -> tuple[Scan, pd.DataFrame]:
     """Return the scan and the table of pairs that were chosen elsewhere: of any correlation, and with no p_shared."""
-    scan = Scan(data, regulators.assign(p_association=1.0), Scope(min_cor=-1, each_mirna=each_mirna, pairs=pairs))
+    scan = Scan(data, regulators.assign(p_link=1.0), Scope(min_cor=-1, each_mirna=each_mirna, pairs=pairs))
     return scan, scan.table([scan.pairs(tile) for tile in scan.tiles]).drop(columns="p_shared")
 
 
@@ -218,20 +217,19 @@ def note_undefined(count: int) -> None:
         )
 
 
-def _regulators(data: Expression, regulators: pd.DataFrame) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+def _links(data: Expression, regulators: pd.DataFrame, scope: Scope) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    """Return the positions of the links' genes and miRNAs, and their adjusted p-values."""
     genes, mirnas, known = locate(regulators, data.genes.columns, data.mirnas.columns, "table of regulators")
+    if "p_link" in regulators:
+        return genes, mirnas, regulators.p_link.to_numpy(dtype=float)[known]
     if "p_association" in regulators:
-        return genes, mirnas, regulators.p_association.to_numpy(dtype=float)[known]
-    # Nothing tells how these were chosen, so every miRNA counts as tried.
-    tried = data.genes.shape[1] * data.mirnas.shape[1]
-    return genes, mirnas, association_p(data, genes, mirnas, n_tried=tried)
-
-
-def _adjusted(p_values: np.ndarray, families: np.ndarray) -> np.ndarray:
-    adjusted = np.ones(len(p_values))
+        p_values = regulators.p_association.to_numpy(dtype=float)[known]
+    else:  # nothing tells how these were chosen, so every miRNA counts as tried
+        p_values = association_p(data, genes, mirnas, n_tried=data.genes.shape[1] * data.mirnas.shape[1])
+    families, adjusted = scope.families(data)[genes], np.ones(len(genes))
     for family in np.unique(families[families > 0]):
         adjusted[families == family] = benjamini_hochberg(p_values[families == family])
-    return adjusted
+    return genes, mirnas, adjusted
 
 
 def _kurtosis(genes: np.ndarray, mirnas: np.ndarray, cor: np.ndarray) -> float:

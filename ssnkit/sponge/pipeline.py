@@ -17,7 +17,7 @@ from ssnkit.networks.layout import LabelledPairs, Tile
 from ssnkit.notes import quietly
 from ssnkit.parallel import Runner, RunOptions, Workers
 from ssnkit.sponge.candidates import Targets
-from ssnkit.sponge.links import links_in_scope
+from ssnkit.sponge.links import Links
 from ssnkit.sponge.null import N_DRAWS, Covariances, NullModel, null_model
 from ssnkit.sponge.paired import Expression, paired
 from ssnkit.sponge.pairs import Found, Scan, note_undefined
@@ -132,7 +132,7 @@ class Network:
         The significant pairs, best first, with the columns of `p_values` and `mirnas`, the shared miRNAs' names. With
         `each_mirna`, a row has its one `mirna` instead.
     regulators
-        Each gene's miRNAs, as from `select_mirnas`. `p_link` is `p_association` adjusted for the number of links.
+        Each gene's miRNAs, as from `select_mirnas`. `p_link` is each link's p-value, adjusted for the links tested.
     n_tested, n_edges
         How many pairs were tested, and how many of them are edges.
     steps
@@ -259,7 +259,7 @@ class Pipeline:
     def run(
         self, data: Expression, null: NullModel, out: str | Path | None = None, **run: Unpack[RunOptions]
     ) -> Network:
-        regulators = links_in_scope(data, self.targets, self.selection, self.scope, **run)
+        regulators = self._links(data, run)
         scan = Scan(data, regulators, self.scope)
         runner = Runner(scan, **run)
         tally, n_tested = self.count(scan, runner, null)
@@ -270,13 +270,11 @@ class Pipeline:
             stored: pd.DataFrame | Path = pd.concat(tables, ignore_index=True)
         else:
             stored = _stream(tables, Path(out))
-        return Network(regulators.assign(p_link=scan.p_links), n_tested, n_edges, null, data, self, tally, stored)
+        return Network(regulators, n_tested, n_edges, null, data, self, tally, stored)
 
     def rerun(self, data: Expression, null: NullModel, **run: Unpack[RunOptions]) -> tuple[Scan, Runner, Tally]:
         """Do only as much as it takes to know the edges."""
-        link_fdr = None if self.method == "sponge" else self.fdr / N_STAGES
-        regulators = links_in_scope(data, self.targets, self.selection, self.scope, link_fdr, **run)
-        scan = Scan(data, regulators, self.scope)
+        scan = Scan(data, self._links(data, run, only_clear=self.method != "sponge"), self.scope)
         runner = Runner(scan, **run)
         return scan, runner, self.count(scan, runner, null)[0]
 
@@ -300,6 +298,10 @@ class Pipeline:
                 a, b = (table[end].cat.codes.to_numpy(np.int32) for end in ("gene_a", "gene_b"))
                 table = table.assign(mirnas=joined_names(scan.bits, a, b, scan.mirnas))
             yield table
+
+    def _links(self, data: Expression, run: RunOptions, *, only_clear: bool = False) -> pd.DataFrame:
+        links = Links(self.selection.varying(data), self.selection, self.fdr / N_STAGES, only_clear)
+        return links.in_scope(self.targets, self.scope, **run)
 
     def _batches(self, scan: Scan, runner: Runner, label: str) -> Iterator[tuple[int, list[Found]]]:
         """Yield the number of pairs in some tiles, and those of them that bear on the calls."""

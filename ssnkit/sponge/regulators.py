@@ -52,23 +52,21 @@ class Selection:
     def varying(self, data: Expression) -> Expression:
         return replace(data, genes=self._varying(data.genes), mirnas=self._varying(data.mirnas))
 
-    def apply(
-        self, data: Expression, prior: sparse.csr_array, tried: sparse.csr_array, **run: Unpack[RunOptions]
-    ) -> pd.DataFrame:
+    def apply(self, data: Expression, prior: np.ndarray, tried: np.ndarray, **run: Unpack[RunOptions]) -> pd.DataFrame:
         """Regress each gene on its miRNAs in `prior`, and return those of the chosen links that are in `tried`."""
         genes, mirnas = prior.nonzero()
-        kept = tried.toarray()[genes, mirnas]
+        kept = tried[genes, mirnas]
         columns = {}
         if self.method != "prior":
-            coefficients, p_adj = self._regress(data, prior, run) if prior.nnz else np.zeros((2, 0))
+            coefficients, p_adj = self._regress(data, sparse.csr_array(prior), run) if len(genes) else np.zeros((2, 0))
             kept &= self._passes(coefficients) & (p_adj < self.f_test_fdr)
             columns["coefficient"] = coefficients[kept]
             if self.method == "f_test":
                 columns["p_adj"] = p_adj[kept]
         genes, mirnas = genes[kept], mirnas[kept]
-        columns["p_association"] = association_p(data, genes, mirnas, sign=self.sign, n_tried=tried.nnz)
+        columns["p_association"] = association_p(data, genes, mirnas, sign=self.sign, n_tried=tried.sum())
         table = pd.DataFrame({"gene": data.genes.columns[genes], "mirna": data.mirnas.columns[mirnas], **columns})
-        table.attrs["n_candidates"] = tried.nnz
+        table.attrs["n_candidates"] = int(tried.sum())
         return table
 
     def _varying(self, table: pd.DataFrame) -> pd.DataFrame:

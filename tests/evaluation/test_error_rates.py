@@ -7,7 +7,7 @@ import pandas as pd
 from scipy import stats
 
 from ssnkit import datasets
-from ssnkit.evaluation import cerna_trials, edge_trials, method_trials, nuisances, trials, untidy_trials
+from ssnkit.evaluation import cerna_trials, edge_trials, method_trials, nuisances, site_trials, trials, untidy_trials
 
 UNEQUAL = {"sizes": (60, 15), "shift": 2, "spread": 2, "module_cor": 0.5}
 
@@ -81,7 +81,19 @@ def test_the_calibrated_rule_holds_where_sponges_fails():
 def test_pooling_over_r2_and_the_cap_are_repaired():
     scenarios = {"strong": {"n_mirnas": 1, "r2": 0.8}, "many": {"n_mirnas": 32, "r2": None}}
     table = measure(cerna_trials.pair_trial, scenarios, 40, level=0.01)
-    assert table.holds[["calibrated", "interval misses"]].all() and not table.holds["published"].any()
+    assert table.holds[["calibrated", "replicated", "interval misses"]].all() and not table.holds["published"].any()
+
+
+def test_unregulated_anchors_do_not_hide_among_regulated_genes():
+    scenarios = {name: {"n_anchors": 60, "regulated": name == "true"} for name in ("null", "true")}
+    table = measure(cerna_trials.anchor_trial, scenarios, 15)
+    assert table.holds.all() and table.power["calibrated", "true"] > 0.5
+
+
+def test_targets_that_crowd_into_modules_make_no_mirna_active():
+    scenarios = {"null": {"crowding": 4, "n_samples": 400}, "true": {"crowding": 4, "effect": 0.3}}
+    table = measure(site_trials.activity_trial, scenarios, 30)
+    assert table.holds.all() and table.power["active miRNAs", "true"] > 0.9
 
 
 def test_calls_are_compared_whichever_way_round():

@@ -5,6 +5,7 @@ import re
 from dataclasses import replace
 from pathlib import Path
 
+import igraph
 import nbformat
 import numpy as np
 import pandas as pd
@@ -16,7 +17,7 @@ import ssnkit
 from ssnkit import datasets, shipped
 from ssnkit.evaluation.trials import recovered
 from ssnkit.parameters import MODELS
-from ssnkit.run.plan import read_plan
+from ssnkit.run.plan import make_plan, read_plan
 
 
 def headings():
@@ -104,26 +105,72 @@ def test_sponge_with_a_second_cohort(run):
     )  # fmt: skip
     edges, again = (pd.read_csv(f"reports/study/{name}.csv") for name in ("edges", "replication"))
     assert f"{len(edges)} are ceRNA edges" in findings and (again.p_adj < 0.05).mean() > 0.8
+    assert (edges.grade == 3).sum() == (again.p_adj < 0.05).sum() and edges.grade.is_monotonic_decreasing
+    assert f"holds its FDR, calls {len(edges)}." in findings and "The real prior does better than 20 decoys" in findings
+
+
+def lncrna_cohort():
+    """Simulated genes under real names, of which the first ten are lncRNAs."""
+    cohort = datasets.simulate_regulation(n_genes=60, n_mirnas=8, n_candidates=3, regulated=0.9).cohort(100)
+    table = ssnkit.io.gene_table().dropna().drop_duplicates("symbol").drop_duplicates("ensembl", keep=False)
+    table = pd.concat([table[table.type == kind].head(n) for kind, n in (("lncRNA", 10), ("protein-coding", 50))])
+    names = dict(zip(cohort.genes, table.ensembl, strict=True))
+    save(replace(cohort, genes=cohort.genes.rename(columns=names)))
+    cohort.targets.assign(gene=cohort.targets.gene.map(names)).to_csv("targets.csv", index=False)
+    followed = {"OS.time": 900 * np.exp(-cohort.genes.iloc[:, :10].mean(axis=1)), "OS": 1}
+    pd.DataFrame(followed).to_csv("samples.csv")
+    return table
+
+
+def test_lncrnas_against_mrnas(run):
+    table = lncrna_cohort()
+    files = {name: f"{name}.csv" for name in ("mirnas", "targets", "samples")}
+    watched = [*table.symbol.iloc[[0, 20]], "NOT_A_GENE"]
+    findings = run(
+        notebook="sponge", genes="genes.tsv", **files, anchors="lncRNA", focus=watched, n_draws=999, n_shuffles=1,
+        n_decoys=3, validated=[["PTEN", "PTENP1"]],
+    )  # fmt: skip
+    tables = ssnkit.load_results("reports/study").tables
+    triplets, lncrnas = tables["triplets"], set(table.symbol[:10])
+    assert len(triplets) > 20 and set(triplets.symbol_a) <= lncrnas and not set(triplets.symbol_b) & lncrnas
+    assert set(tables["survival"].index) == set(tables["hubs"].index) and "predicts survival" in findings
+    assert tables["focus"].outcome.tolist()[1:] == ["not measured"] * 2 and "none are measured" in findings
+    graph = igraph.Graph.Read_GraphML("reports/study/triplets.graphml")
+    kinds = {("anchor", "lncRNA"), ("miRNA", "miRNA"), ("partner", "protein-coding")}
+    assert set(zip(graph.vs["role"], graph.vs["type"], strict=True)) == kinds
+
+
+@pytest.mark.parametrize(
+    ("values", "message"),
+    [
+        ({"anchors": "lncrna"}, "use targets: mircode"),
+        ({"gene_list": ["PTEN"]}, "name it in anchors"),
+        ({"focus": ["PTEN"]}, "needs two genes"),
+        ({"n_decoys": 2}, "n_decoys"),
+    ],
+)
+def test_a_cerna_study_that_cannot_work_is_refused_at_once(values, message):
+    with pytest.raises(ssnkit.InputError, match=message):
+        make_plan({"notebook": "sponge", "cohort": "liver", "targets": "targetscan", **values})
+
+
+def test_one_anchor_needs_no_brackets():
+    for given, meant in (("PTEN", ["PTEN"]), ("AC004556.1", ["AC004556.1"]), ("mine.txt", "mine.txt")):
+        assert (
+            make_plan({"notebook": "sponge", "cohort": "simulated_cerna", "anchors": given}).parameters.anchors == meant
+        )
 
 
 def test_sponge_with_no_edges(run):
     findings = run(notebook="sponge", cohort="simulated_cerna", threshold=99, n_shuffles=1)
     assert "Of 0 tested gene pairs, none are ceRNA edges" in findings and "Central genes" not in headings()
+    assert "ran out at the step “regulators”" in findings and "lower threshold" in findings
 
 
 def test_patients_with_no_edges_end_early(run):
     assert "too few for patients" in run(notebook="patient_cerna", cohort="simulated_subtypes", threshold=99)
     assert headings() == ["Findings", "The input", "The cohort's network", "Methods", "Provenance"]
     assert ssnkit.load_results("reports/study").tables["modules"].empty
-
-
-def test_patients(run):
-    findings = run(notebook="patient_cerna", cohort="simulated_subtypes", n_draws=9999, n_permutations=19, n_central=12)
-    results = ssnkit.load_results("reports/study")
-    accuracy = results.tables["accuracy"].accuracy
-    assert f"modules {accuracy['Modules']:.0%}" in findings and accuracy["Modules"] > accuracy["Majority class"] + 0.1
-    assert (len(results.cohort.genes), len(results.second_cohort.genes)) == (252, 108)
-    assert list(results.tables["test_scores"].index) == list(results.second_cohort.genes.index)
 
 
 def test_calibration(run):

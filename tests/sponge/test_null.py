@@ -73,9 +73,30 @@ def test_p_values_match_counting_and_scipy():
     assert_allclose(
         published.p_adj, published.groupby(["n_mirnas", "cor"]).p_value.transform(stats.false_discovery_control)
     )
-    default, own = sponge.p_values(pairs, null), np.maximum(stats.norm.sf(pairs.mscor / 0.05), pairs.p_shared)
-    assert_allclose(default.p_value, np.maximum(counted, np.ceil(own * 1000) / 1000))
-    assert_allclose(default.p_adj, stats.false_discovery_control(default.p_value))
+
+
+def test_the_two_stages_match_a_loop_over_levels(cerna):
+    pairs = sponge.interactions(
+        cerna.genes, cerna.mirnas, sponge.select_mirnas(cerna.genes, cerna.mirnas, cerna.targets)
+    )
+    found = sponge.p_values(pairs)
+    rates = {t: 2 * t * (found.p_shared <= t).sum() / (found.p_value <= t).sum() for t in found.p_value}
+    expected = [min(1, *(rate for t, rate in rates.items() if t >= p)) for p in found.p_value]
+    assert_allclose(found.p_adj, expected, rtol=0.01)
+    assert (found.p_value >= found.p_shared).all() and found.p_value.min() < 1e-9  # no floor from a number of draws
+    with pytest.raises(ssnkit.InputError, match="needs a null_model"):
+        sponge.p_values(pairs, method="sponge")
+
+
+def test_for_one_weak_mirna_the_own_test_is_that_of_the_weaker_link():
+    rng = np.random.default_rng(0)
+    sources = np.linalg.qr(ssnkit.columns.centred(rng.normal(size=(4000, 3))))[0]
+    genes = pd.DataFrame(sources[:, :2] - sources[:, 2:] * [0.04, 0.05])
+    regulators = pd.DataFrame({"gene": [0, 1], "mirna": 0})
+    pair = pd.DataFrame({"gene_a": [0], "gene_b": [1]})
+    found = sponge.replicate(pair, regulators, genes, pd.DataFrame(sources[:, 2])).iloc[0]
+    assert stats.norm.isf(found.p_value) == pytest.approx(0.04 * np.sqrt(4000), rel=0.05)
+    assert found.mscor / found.se < 2  # Sobel's test
 
 
 def test_bad_matrices_are_refused():

@@ -35,6 +35,15 @@ def test_an_empty_network_goes_through_everything(stream, cerna, tmp_path):
     assert found.n_tested == 0 and found.edges.empty and "mirnas" in found.edges
     assert ssnkit.node_centralities(found.edges).empty and sponge.modules(found.edges) == {}
     assert sponge.replicate(found.edges, found.regulators, cerna.genes, cerna.mirnas).empty
+    triplets = sponge.triplets(sponge.graded(found.edges, found, validated=[("GENE01", "GENE02")]), found)
+    assert sponge.hubs(triplets).empty and sponge.triplet_graph(triplets)[0].empty
+    assert found.steps.tolist() == [len(cerna.targets), 0, 0, 0, 0] and found.count("sponge") == 0
+
+
+def test_either_rule_is_counted_as_its_own_network_has_it(network, cerna):
+    published = sponge.network(cerna.genes, cerna.mirnas, cerna.targets, n_draws=20_000, method="sponge")
+    assert (network.count("sponge"), published.count("calibrated")) == (published.n_edges, network.n_edges)
+    assert published.n_edges != network.n_edges
 
 
 def test_edges_name_their_mirnas(network):
