@@ -6,6 +6,7 @@ from ssnkit.columns import most_variable, principal_components
 from ssnkit.differential.diagnostics import edge_influence, group_correlations, sample_influence
 from ssnkit.differential.edges import differential_edges
 from ssnkit.differential.moderated import moderated_t
+from ssnkit.differential.modules import RewiredModules, rewired_modules
 from ssnkit.differential.permutation import affordable_permutations, permutation_test
 from ssnkit.differential.preselection import correlation_difference, preselected_edges, shuffled_calls
 from ssnkit.differential.survival import cox
@@ -26,6 +27,7 @@ __all__ = [
     "InputError",
     "PreparedCohort",
     "Results",
+    "RewiredModules",
     "SampleNetworks",
     "affordable_permutations",
     "bonobo",
@@ -52,6 +54,7 @@ __all__ = [
     "read_expression",
     "read_samples",
     "read_targets",
+    "rewired_modules",
     "sample_clusters",
     "sample_influence",
     "shuffled_calls",

@@ -45,7 +45,7 @@ class FisherNetworks(SampleNetworks):
                 self.parts.append(UnitPearson([table.iloc[group.rows] for table in tables], units))
             else:
                 self.parts.append(lioness_pearson(*(table.iloc[group.rows[np.argsort(units)]] for table in tables)))
-            correction = 0.4 * (1 - group.normality) ** 2 * np.log(n) / n
+            correction = rank_correction(n, group.normality)
             # The jackknife overstates a small group's variance.
             variance = (1 - 1.75 / n) * (n - 2) / (n - 1)
             self.scales.append((correction, damping, np.sqrt(variance)))
@@ -93,6 +93,11 @@ class FisherNetworks(SampleNetworks):
                 n=len(rows),
             )
         return sums, squares
+
+
+def rank_correction(n: int, normality: float) -> float:
+    """The c by which a correlation of n normal scores is too weak."""
+    return 0.4 * (1 - normality) ** 2 * np.log(n) / n
 
 
 def tail_df(spare: list[int]) -> float:

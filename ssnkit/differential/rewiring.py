@@ -33,13 +33,13 @@ class Rewiring:
         earlier = [] if recipe.covariates is None else [recipe.covariates.loc[design.samples].to_numpy()]
         self.terms = np.hstack([design.gene_terms, design.curves, *earlier])
         self.members = members_of(design.groups[design.units])
-        self.bases = [self._gene_model(rows) for rows in self.members]
+        self.bases = [self.gene_model(rows) for rows in self.members]
         self.removed = self._removed(design.units, self.members, self.bases)
         self.n_fitted = np.rint(np.bincount(design.groups, (self.removed**2).sum(axis=1)))
         self._require_samples()
         tables = [table if table.index.equals(design.samples) else table.loc[design.samples] for table in recipe.tables]
         self.strata = members_of(design.strata[design.units])
-        strata_bases = [self._gene_model(rows) for rows in self.strata]
+        strata_bases = [self.gene_model(rows) for rows in self.strata]
         counted = [thinned(table, self.strata, strata_bases, seed) for table in tables]
         self.counts_known = all(table is not None for table in counted)
         tables = [table if own is None else own for table, own in zip(tables, counted, strict=True)]
@@ -54,7 +54,7 @@ class Rewiring:
             return EdgeData(nets, design, excess_variance(self.removed, design) * margin(design, self.n_fitted))
         units = np.argsort(order)[design.units]
         members = members_of(design.groups[units])
-        bases = [self._gene_model(rows) for rows in members]
+        bases = [self.gene_model(rows) for rows in members]
         tables = [self._regrouped(table, members, bases) for table in self.tables]
         nets = self._networks(self.recipe.in_memory or self.recipe.build, tables, units, members)
         removed = self._removed(units, members, bases)
@@ -72,7 +72,7 @@ class Rewiring:
         groups = zip(members, self.n_fitted, self.normality, strict=True)
         return FisherNetworks(tables, [Group(rows, units[rows], k, share) for rows, k, share in groups])
 
-    def _gene_model(self, rows: np.ndarray, *, ranked: bool = False) -> np.ndarray:
+    def gene_model(self, rows: np.ndarray, *, ranked: bool = False) -> np.ndarray:
         """What is regressed out of one group's genes. Small blocks are not: they would leave nothing."""
         terms = self.terms[rows]
         if ranked:  # ranks have no long tail, so a covariate's long tail would flatten their slope
@@ -118,7 +118,7 @@ class Rewiring:
         for rows, basis in zip(self.members, self.bases, strict=True):
             parts = slices(table.shape[1], 2**20 / len(table))  # bounds the memory that sorting takes
             departed = np.empty((len(rows), table.shape[1]), order="F")
-            ranked_basis = self._gene_model(rows, ranked=True)
+            ranked_basis = self.gene_model(rows, ranked=True)
             for part in parts:
                 # A gene that is tied throughout gets a random order in every group, so none of its edges differs.
                 own = table.iloc[:, part].iloc[rows] * ~silent[part]

@@ -12,6 +12,11 @@ from ssnkit.enrichment import LARGEST_SET, SMALLEST_SET
 from ssnkit.fdr import FDR_LEVEL, benjamini_hochberg
 from ssnkit.normal import rank_scores
 
+N_ERRORS = 50
+N_LEADING = 10
+ALIKE = 0.5
+"""Two gene sets are near-duplicates if they share this part of their joint members."""
+
 
 @dataclass(frozen=True, repr=False)
 class PermutationResult:
@@ -25,9 +30,9 @@ class PermutationResult:
         The table of `differential_edges`, with two more columns. `p_family` (by max-t) controls the chance of even
         one false edge, and `fdr_permutation` is the false discovery rate that the permutations give.
     genes
-        Each gene's rewiring, best first: `score`, the mean t² (or F) of its edges; `z`, how far that lies above its
-        permuted scores; `p_value`; `p_adj`, by Benjamini-Hochberg; and `p_family`, which controls the chance of
-        even one false gene.
+        Each gene's rewiring, best first: `score`, the mean t² (or F) of its edges, which for Pearson networks
+        comes from the correlations themselves; `z`, how far that lies above its permuted scores; `p_value`;
+        `p_adj`, by Benjamini-Hochberg; and `p_family`, which controls the chance of even one false gene.
     p_network
         The p-value for any rewiring in the network as a whole; NaN without permutations.
     n_permutations
@@ -64,7 +69,7 @@ class PermutationResult:
     @property
     def genes(self) -> pd.DataFrame:
         """Each gene's rewiring, best first: score, z, p_value, p_adj, p_family."""
-        return _score_table(self.gene_scores).sort_values("z", ascending=False, kind="stable").rename_axis("gene")
+        return score_table(self.gene_scores).sort_values("z", ascending=False, kind="stable").rename_axis("gene")
 
     def gene_sets(
         self, sets: Mapping[str, Collection], *, min_size: int = SMALLEST_SET, max_size: int = LARGEST_SET
@@ -87,7 +92,8 @@ class PermutationResult:
             A row for each tested set, best first: `size`, its members in the networks; `score`, the mean of its
             genes' scores; `z`, how far that lies above its permuted scores; `p_value`, the larger of `p_rewired`
             and `p_enriched`; `p_adj`, by Benjamini-Hochberg; `p_family`, which controls the chance of even one
-            false set; and `p_rewired` and `p_enriched` themselves.
+            false set; `p_rewired` and `p_enriched` themselves; `leading_genes`, up to ten of its most rewired; and
+            `same_as`, a better set of which it is a near-duplicate, or else empty text.
 
         Examples
         --------
@@ -104,7 +110,7 @@ class PermutationResult:
         members = {name: sorted({known[gene] for gene in genes if gene in known}) for name, genes in sets.items()}
         members = {name: found for name, found in members.items() if min_size <= len(found) <= max_size}
         scores = self.gene_scores.to_numpy()
-        table = _score_table(pd.DataFrame(_set_means(scores, members.values()), columns=list(members)))
+        table = score_table(pd.DataFrame(_set_means(scores, members.values()), columns=list(members)))
         table.insert(0, "size", [len(found) for found in members.values()])
         p_enriched = self._p_enriched(members.values()) if members else np.empty(0)
         p_values = np.maximum(table.p_value.to_numpy(), p_enriched)
@@ -115,7 +121,11 @@ class PermutationResult:
             p_adj=benjamini_hochberg(p_values),
             p_family=np.maximum(table.p_family, np.minimum(len(table) * p_enriched, 1)),
         )
-        return table.sort_values(["p_value", "p_enriched"], kind="stable").rename_axis("set")
+        table = table.sort_values(["p_value", "p_enriched"], kind="stable").rename_axis("set")
+        ranked = {name: np.array(members[name]) for name in table.index}
+        z, genes = _standardised(scores[:1], scores)[0], self.gene_scores.columns.astype(str).to_numpy()
+        leaders = (own[z[own] > 0][np.argsort(-z[own][z[own] > 0])[:N_LEADING]] for own in ranked.values())
+        return table.assign(leading_genes=[", ".join(genes[own]) for own in leaders], same_as=_same_as(ranked, len(z)))
 
     @cached_property
     def _errors(self) -> np.ndarray:
@@ -152,7 +162,7 @@ def share_reaching(values: np.ndarray, null: np.ndarray) -> np.ndarray:
     return (null.size - np.searchsorted(np.sort(null, axis=None), values - 1e-9 * np.abs(values))) / null.size
 
 
-def _score_table(scores: pd.DataFrame) -> pd.DataFrame:
+def score_table(scores: pd.DataFrame) -> pd.DataFrame:
     """Standardised, the scores of all columns form one null, which resolves p-values below 1/permutations."""
     z = _standardised(scores.to_numpy(), scores.to_numpy())
     p_values = share_reaching(z[0], z)
@@ -165,6 +175,20 @@ def _score_table(scores: pd.DataFrame) -> pd.DataFrame:
             "p_family": share_reaching(z[0], z.max(axis=1, initial=-np.inf)),
         }
     )
+
+
+def _same_as(members: Mapping[str, np.ndarray], n_genes: int) -> list[str]:
+    """Given sets best first, name for each the first earlier one that is alike and is not itself a duplicate."""
+    sizes = np.array([len(own) for own in members.values()], dtype=int)
+    names, found = list(members), []
+    holders: list[list[int]] = [[] for _ in range(n_genes)]
+    for place, own in enumerate(members.values()):
+        shared = np.bincount([holder for gene in own for holder in holders[gene]], minlength=len(sizes))
+        alike = np.flatnonzero(shared >= ALIKE * (sizes + len(own) - shared))
+        found.append(names[alike[0]] if len(alike) else "")
+        for gene in () if len(alike) else own:
+            holders[gene].append(place)
+    return found
 
 
 def _standardised(scores: np.ndarray, null: np.ndarray) -> np.ndarray:

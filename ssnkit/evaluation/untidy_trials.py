@@ -27,7 +27,7 @@ def untidy_trial(
 ) -> Outcome:
     """Every level of test, on one of the `sources` under random labels. The power is that for five planted edges."""
     rng = np.random.default_rng([seed, 5])
-    genes = _source(rng.choice(sources), n_genes, rng)
+    genes = source_genes(rng.choice(sources), n_genes, rng)
 
     def networks(cohort: Untidy) -> SampleNetworks:
         read = cohort.genes[cohort.genes.any(axis=1)]  # SWEET refuses a library with no read of these genes
@@ -98,7 +98,7 @@ def _runs(genes: pd.Index) -> dict[str, pd.Index]:
     return {str(i): genes[start : start + MODULE_SIZE] for i, start in enumerate(range(0, len(genes), MODULE_SIZE))}
 
 
-def _source(name: str, n_genes: int, rng: np.random.Generator) -> pd.DataFrame:
+def source_genes(name: str, n_genes: int, rng: np.random.Generator) -> pd.DataFrame:
     if name not in SIMULATED:
         return _variable_genes(name).sample(n_genes, axis=1, random_state=rng)
     seed = int(rng.integers(2**31))
