@@ -9,6 +9,7 @@ from ssnkit.differential.moderated import moderated_t
 from ssnkit.differential.permutation import affordable_permutations, permutation_test
 from ssnkit.differential.preselection import correlation_difference, preselected_edges, shuffled_calls
 from ssnkit.differential.survival import cox
+from ssnkit.differential.weights import rewiring_weights
 from ssnkit.enrichment import enrichment
 from ssnkit.errors import InputError
 from ssnkit.folder import Results, load_results
@@ -52,6 +53,7 @@ __all__ = [
     "read_expression",
     "read_samples",
     "read_targets",
+    "rewiring_weights",
     "sample_clusters",
     "sample_influence",
     "shuffled_calls",

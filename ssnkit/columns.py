@@ -84,6 +84,11 @@ def as_names(labels: pd.Index) -> np.ndarray:
     return np.array([str(label) for label in labels], dtype=object)
 
 
+def name_order(labels: pd.Index) -> np.ndarray:
+    """Return the places of the labels, sorted as text. Random draws made in this order ignore the order of rows."""
+    return np.argsort(as_names(labels), kind="stable")
+
+
 def centred(values: np.ndarray) -> np.ndarray:
     once = values - values.mean(axis=0)
     once -= once.mean(axis=0)  # a large offset leaves rounding error in the first mean

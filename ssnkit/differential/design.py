@@ -8,7 +8,7 @@ import pandas as pd
 from scipy import sparse
 
 from ssnkit.checks import require_unique, shared_samples
-from ssnkit.columns import lengths, span, unit
+from ssnkit.columns import lengths, name_order, span, unit
 from ssnkit.covariates import annotation, covariate_terms, is_continuous, orthonormal
 from ssnkit.errors import InputError, examples
 from ssnkit.notes import note
@@ -27,6 +27,7 @@ class Design:
     """
 
     samples: pd.Index
+    """In the order of their names, so that nothing random depends on the order of the rows."""
     units: np.ndarray
     """Each sample's unit."""
     strata: np.ndarray
@@ -71,6 +72,14 @@ class Design:
             return coefficients[0]
         return coefficients.max(axis=0, initial=0) - coefficients.min(axis=0, initial=0)
 
+    def fitted_levels(self, sums: np.ndarray) -> np.ndarray:
+        """Return each group's mean at the average covariates; or the fit at the two ends of a rank, high end first."""
+        mean, coefficients = sums[0] * self.basis[0, 0], self.to_effects @ sums[-self.n_tested :]
+        if not self.levels:
+            return mean + np.array([[0.5], [-0.5]]) * coefficients
+        offsets = np.vstack([coefficients, np.zeros_like(mean)])
+        return mean + offsets - np.bincount(self.groups) @ offsets / len(self.groups)
+
     def shuffle(self, rng: np.random.Generator) -> np.ndarray:
         """Draw an order of the units in which each stays in its block."""
         order = np.empty(len(self.groups), dtype=int)
@@ -92,6 +101,7 @@ def make_design(
     `ranked` marks the rewiring test, in which a continuous outcome is replaced by its rank, from 0 to 1.
     """
     outcome, levels = _outcome(samples, outcome, contrast)
+    outcome = outcome.iloc[name_order(outcome.index)]
     samples = outcome.index
     name = str(outcome.name or "the outcome")
     if ranked and not levels and not is_trend(outcome):

@@ -11,17 +11,18 @@ from ssnkit.checks import require_choice, require_fit, require_share
 from ssnkit.columns import some_features
 from ssnkit.covariates import annotation
 from ssnkit.differential import histogram
-from ssnkit.differential.design import Design, make_design
+from ssnkit.differential.design import Design, make_design, unit_means
 from ssnkit.differential.edge_model import EdgeData, EdgeModel, limma_model, pilot_size, rewiring_model
 from ssnkit.differential.fisher_z import FisherNetworks
+from ssnkit.differential.kinds import described
 from ssnkit.differential.lost_reads import lost_reads
 from ssnkit.differential.rewiring import Rewiring
 from ssnkit.differential.tails import with_permuted_tails
 from ssnkit.differential.units import by_unit
 from ssnkit.errors import InputError
-from ssnkit.fdr import FDR_LEVEL, adjusted_from_ranks
+from ssnkit.fdr import FDR_LEVEL, adjusted_from_ranks, benjamini_hochberg
 from ssnkit.networks.base import SampleNetworks
-from ssnkit.networks.layout import Tile
+from ssnkit.networks.layout import LabelledPairs, Listed, Pairs, Tile
 from ssnkit.notes import quietly
 from ssnkit.parallel import Runner, RunOptions, Workers, one_blas_thread
 from ssnkit.screening import Labels, note_left_out, screen
@@ -37,6 +38,7 @@ def differential_edges(
     contrast: Sequence[Hashable] | None = None,
     covariates: pd.DataFrame | pd.Series | None = None,
     blocks: pd.Series | None = None,
+    pairs: LabelledPairs | None = None,
     top: int | None = None,
     fdr: float | None = None,
     level: float = FDR_LEVEL,
@@ -66,8 +68,12 @@ def differential_edges(
     blocks
         Each sample's pair, matched set or patient. Where each patient is in one group, the means of the patients
         are tested.
+    pairs
+        Test only these edges: a list of (gene_a, gene_b), a MultiIndex such as `nets.pairs_of(genes)`, or a table
+        with the columns gene_a and gene_b. Each gets the p-value that it has in the test of all edges, and p_adj is
+        over these alone. It is a false discovery rate only if they were chosen without these samples' labels.
     top
-        How many of the best edges to return: 1,000, if neither `top` nor `fdr` is given.
+        How many of the best edges to return. If neither `top` nor `fdr` is given, it is 1,000, or all of `pairs`.
     fdr
         Return all edges with p_adj below this, or at most `top` of them if both are given.
     level
@@ -92,6 +98,10 @@ def differential_edges(
         are not known, the rewiring test adds `lost_reads`, which marks the edges that fewer reads in one group
         could explain.
 
+        The rewiring test of correlation networks adds each group's correlation as the test sees it, such as `r_yes`
+        and `r_no`; along a continuous outcome, Pearson networks have `r_high` and `r_low`. With two of these,
+        `kind` says whether the first has "gained", "lost" or "reversed" the correlation of the second.
+
         `.attrs` has `n_tested`; `n_called`, among all edges; `fdr`, the rate at which they were called; `outliers`,
         the samples left out; and the variance prior, as `prior_df` and `prior_variance`.
 
@@ -108,6 +118,8 @@ def differential_edges(
     435
     """
     level = require_share(level, "level") if fdr is None else require_share(fdr, "fdr")
+    if top is not None:
+        _require_top(top)
     test = EdgeTest(
         nets,
         outcome,
@@ -120,6 +132,9 @@ def differential_edges(
         executor=executor,
         progress=progress,
     )
+    if pairs is not None:
+        table = test.chosen(pairs, level).iloc[:top]
+        return table if fdr is None else table[table.p_adj < fdr]
     if fdr is None:
         return test.best(TOP_EDGES if top is None else top, level)
     table = test.best(10_000 if top is None else top, fdr)
@@ -151,6 +166,7 @@ class EdgeTest:
             )
         rewiring = method == "rewiring"
         design_of = partial(make_design, contrast=contrast, covariates=covariates, blocks=blocks, ranked=rewiring)
+        self.samples = nets.samples
         self.design = design_of(nets.samples, outcome)
         self.outliers = (
             _screened(nets, self.design, covariates, blocks, keep_outliers) if rewiring else nets.samples[:0]
@@ -175,33 +191,56 @@ class EdgeTest:
 
     def best(self, top: int, level: float) -> pd.DataFrame:
         """Return the best edges. Their BH adjustment sees the rest through the histogram."""
-        if top < 1:
-            raise InputError(f"top must be at least 1, not {top}.")
+        _require_top(top)
         layout, moderated = self.data.nets.layout, self.model.moderated
         top = min(top, layout.n_edges)
         require_fit(top * (20 + 3 * self.design.basis.shape[1]), f"A table of {top:,} edges", "Pass a smaller top=.")
         (f, a, b, *sums), self.counts = self._scan(top)
-        table = moderated.table(np.array(sums), f)
-        table.insert(0, "gene_a", layout.rows[a.astype(int)])
-        table.insert(1, "gene_b", layout.columns[b.astype(int)])
         reached = histogram.at_least(self.counts)
         rest = np.flatnonzero((self.counts > 0) & (reached > top))[::-1]
-        p_values = np.concatenate([table.p_value, moderated.p_values(histogram.LOWER_EDGES[rest])])
+        p_values = np.concatenate([moderated.p_values(f), moderated.p_values(histogram.LOWER_EDGES[rest])])
         ranks = np.concatenate([np.arange(1, top + 1), reached[rest]])
         adjusted = adjusted_from_ranks(p_values, ranks, layout.n_edges)
-        table["p_adj"] = adjusted[:top]
-        if self.rewiring and not self.rewiring.counts_known:
-            table["lost_reads"] = lost_reads(
-                table, self.rewiring.recipe.tables, self.design.samples, self.rewiring.strata
-            )
-        table.attrs = {
-            "n_tested": layout.n_edges,
-            "n_called": int(ranks[adjusted < level].max(initial=0)),
-            "fdr": level,
-            **moderated.attrs,
-            "outliers": self.outliers.tolist(),
-        }
+        table = self._table((a.astype(int), b.astype(int)), np.array(sums), f, adjusted[:top])
+        table.attrs = self._attrs(layout.n_edges, int(ranks[adjusted < level].max(initial=0)), level)
         return table
+
+    def chosen(self, pairs: LabelledPairs, level: float) -> pd.DataFrame:
+        """Return these edges, best first, adjusted among themselves. The model is that of all edges."""
+        a, b = self.data.nets.layout.distinct(pairs)
+        with one_blas_thread():
+            sums, squares = self.data.moments(Listed(a, b))
+        f = self.model.statistic(sums, squares)
+        order = np.lexsort((b, a, -f))
+        adjusted = benjamini_hochberg(self.model.moderated.p_values(f[order]))
+        table = self._table((a[order], b[order]), sums[:, order], f[order], adjusted)
+        table.attrs = self._attrs(len(table), int((adjusted < level).sum()), level)
+        return table
+
+    def weights(self, pairs: LabelledPairs) -> pd.DataFrame:
+        """Return the tested weights as samples x edges, with the groups' means where the model puts them."""
+        design, table = self.design, self.data.nets.edges(pairs)
+        values = table.to_numpy()
+        if design.levels:
+            shifts = design.fitted_levels(design.basis.T @ values) - unit_means(design.groups) @ values
+            values = values + shifts[design.groups]
+        samples = self.samples[self.samples.isin(design.samples)]
+        return pd.DataFrame(values[design.units[design.samples.get_indexer(samples)]], samples, table.columns)
+
+    def _table(self, pairs: Pairs, sums: np.ndarray, f: np.ndarray, adjusted: np.ndarray) -> pd.DataFrame:
+        nets, rewiring = self.data.nets, self.rewiring
+        table = self.model.moderated.table(sums, f).assign(p_adj=adjusted)
+        table.insert(0, "gene_a", nets.layout.rows[pairs[0]])
+        table.insert(1, "gene_b", nets.layout.columns[pairs[1]])
+        if rewiring is None:
+            return table
+        if not rewiring.counts_known:
+            table["lost_reads"] = lost_reads(table, rewiring.recipe.tables, self.design.samples, rewiring.strata)
+        return table.join(described(nets, rewiring, pairs, sums))
+
+    def _attrs(self, n_tested: int, n_called: int, level: float) -> dict:
+        counts = {"n_tested": n_tested, "n_called": n_called, "fdr": level}
+        return {**counts, **self.model.moderated.attrs, "outliers": self.outliers.tolist()}
 
     def _scan(self, top: int) -> tuple[np.ndarray, np.ndarray]:
         """Return the best edges as rows (F, a, b, sums…), and the histogram of all."""
@@ -219,6 +258,11 @@ class EdgeTest:
                 floor = kept[0][0].min()
         rows = np.hstack(kept)
         return rows[:, np.lexsort((rows[2], rows[1], -rows[0]))[:top]], counts
+
+
+def _require_top(top: int) -> None:
+    if top < 1:
+        raise InputError(f"top must be at least 1, not {top}.")
 
 
 def _screened(

@@ -39,6 +39,7 @@ class FisherNetworks(SampleNetworks):
         self.parts: list[RankOneNetworks | UnitPearson] = []
         sizes = [len(members) for members in self.members]
         damping = 1 - max(0.002, *((1 - group.normality) / n for group, n in zip(groups, sizes, strict=True)))
+        self.damping = damping
         for group, n in zip(groups, sizes, strict=True):
             units = np.unique(group.units, return_inverse=True)[1]
             if n < len(units):
@@ -53,6 +54,10 @@ class FisherNetworks(SampleNetworks):
         """Products scatter more than normal values, so their variance is worth only this share of its usual df."""
         self.tail_df = tail_df([max(n - 2 - group.n_fitted, 1) for group, n in zip(groups, sizes, strict=True)])
         super().__init__(pd.RangeIndex(sum(sizes)), self.parts[0].layout, self.parts[0].recipe)
+
+    def correlations(self, z: np.ndarray) -> np.ndarray:
+        """Turn mean weights back into correlations. They keep the correction for ranking."""
+        return np.clip(np.tanh(z) / self.damping, -1, 1)
 
     def weights(self, a: np.ndarray, b: np.ndarray) -> np.ndarray:
         weights = np.empty((len(a), len(self)))

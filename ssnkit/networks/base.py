@@ -193,6 +193,30 @@ class SampleNetworks(ABC):
         list(Runner(self).map(fill, slices(count, 8 * WEIGHTS_PER_CHUNK / len(self)), "Edges"))
         return pd.DataFrame(weights, index=self.samples, columns=self.layout.labels(a, b), copy=False)
 
+    def pairs_of(self, genes: str | Iterable[Hashable]) -> pd.MultiIndex:
+        """List all the edges of some genes, to pass as `pairs`.
+
+        Parameters
+        ----------
+        genes
+            A gene's name, or several. In a bipartite network, they may be regulators too.
+
+        Returns
+        -------
+        MultiIndex
+            Each edge once, as (gene_a, gene_b).
+
+        Examples
+        --------
+        >>> import ssnkit
+        >>> from ssnkit import datasets
+        >>> cohort = datasets.simulate_rewiring(n_genes=30)
+        >>> len(ssnkit.lioness(cohort.genes).pairs_of("GENE07"))
+        29
+        """
+        names = [genes] if isinstance(genes, str) or not isinstance(genes, Iterable) else list(genes)
+        return self.layout.labels(*self.layout.touching(list(names)))
+
     def random_edges(self, n: int = 20_000, *, seed: int = 0) -> pd.DataFrame:
         """Return every sample's weights for edges drawn at random. The default is enough for a PCA of any network.
 

@@ -9,7 +9,7 @@ import numpy as np
 import pandas as pd
 
 from ssnkit.checks import positions
-from ssnkit.errors import InputError
+from ssnkit.errors import InputError, examples
 from ssnkit.parallel import slices
 
 TILE_SIDE = 256
@@ -118,6 +118,30 @@ class Layout:
         """Return the positions of labelled pairs."""
         a, b = pair_labels(pairs)
         return positions(self.rows, a, "genes"), positions(self.columns, b, "genes")
+
+    def distinct(self, pairs: LabelledPairs) -> Pairs:
+        """The same, with each edge once, as it was first named. A gene paired with itself is refused."""
+        a, b = self.find(pairs)
+        if self.undirected and (a == b).any():
+            raise InputError(
+                f"An edge joins two different genes; paired with itself: {examples(self.rows[a[a == b]])}."
+            )
+        low, high = (np.minimum(a, b), np.maximum(a, b)) if self.undirected else (a, b)
+        firsts = np.sort(np.unique(low * len(self.columns) + high, return_index=True)[1])
+        return a[firsts], b[firsts]
+
+    def touching(self, names: list[Hashable]) -> Pairs:
+        """Return the edges that have one of these nodes at either end."""
+        positions(self.rows.append(self.columns).unique(), names, "genes")
+        in_rows, in_columns = self.rows.isin(names), self.columns.isin(names)
+        if self.listed is not None:
+            kept = in_rows[self.listed[0]] | in_columns[self.listed[1]]
+            return self.listed[0][kept], self.listed[1][kept]
+        width = len(self.columns)
+        across = np.flatnonzero(in_rows)[:, None] * width + np.arange(width)
+        down = np.arange(len(self.rows))[:, None] * width + np.flatnonzero(in_columns)
+        a, b = np.divmod(np.union1d(across, down), width)
+        return (a[a < b], b[a < b]) if self.undirected else (a, b)
 
     def labels(self, a: np.ndarray, b: np.ndarray) -> pd.MultiIndex:
         return pd.MultiIndex([self.rows, self.columns], [a, b], names=["gene_a", "gene_b"], verify_integrity=False)
