@@ -15,6 +15,7 @@ import pandas as pd
 from scipy import sparse
 
 from ssnkit.compiled import compiled
+from ssnkit.differential.block_sums import BlockSums, GroupTile, block_sums, take_products
 from ssnkit.differential.units import UnitPearson
 from ssnkit.networks.base import SampleNetworks
 from ssnkit.networks.layout import Rectangle, Tile
@@ -40,6 +41,7 @@ class FisherNetworks(SampleNetworks):
         sizes = [len(members) for members in self.members]
         damping = 1 - max(0.002, *((1 - group.normality) / n for group, n in zip(groups, sizes, strict=True)))
         self.damping = damping
+        self._planned: tuple[sparse.csr_array, BlockSums | None] | None = None
         for group, n in zip(groups, sizes, strict=True):
             units = np.unique(group.units, return_inverse=True)[1]
             if n < len(units):
@@ -73,15 +75,22 @@ class FisherNetworks(SampleNetworks):
         self, tile: Tile, basis: np.ndarray, blocks: sparse.csr_array | None = None
     ) -> tuple[np.ndarray, np.ndarray]:
         parts = [part for part in self.parts if isinstance(part, RankOneNetworks)]
+        plan = None if blocks is None else self._plan(blocks)
         if not (
             isinstance(tile, Rectangle)
             and len(parts) == len(self.parts)
-            and all(part.suits_products(tile, basis, blocks) for part in parts)
+            and (blocks is None or plan is not None)
+            and all(part.suits_products(tile, basis, None) for part in parts)
         ):
             return super().moments(tile, basis, blocks)
+        width = basis.shape[1]
+        if plan is not None:
+            basis = np.hstack([basis, plan.columns[:, : plan.n_large]])
         sums, squares = np.zeros((basis.shape[1], tile.n_edges)), np.zeros(tile.n_edges)
+        groups = []
         for rows, part, scale in zip(self.members, parts, self.scales, strict=True):
-            own = basis[rows] - basis[rows].mean(axis=0)
+            own = basis[rows] if plan is None else np.hstack([basis[rows], plan.columns[rows, plan.n_large :]])
+            own = own - own.mean(axis=0)
             varying = np.flatnonzero(np.abs(own).max(axis=0) > 1e-12)  # the other columns need no product
             columns = np.column_stack([np.ones(len(rows)), own[:, varying]])
             r, own_sums, own_squares = map(tile.flat, part.product_moments(tile, columns))
@@ -94,10 +103,26 @@ class FisherNetworks(SampleNetworks):
                 own_sums=own_sums,
                 own_squares=own_squares,
                 totals=basis[rows].sum(axis=0),
-                varying=varying,
+                varying=varying[varying < len(sums)],
                 n=len(rows),
             )
-        return sums, squares
+            if plan is not None:
+                projections = dict(zip(varying - len(sums), own_sums[1:], strict=True))
+                groups.append(GroupTile(part, r, z, slope, own_sums[0], projections))
+        if plan is not None:
+            squares *= 1 - plan.own
+            squares += sums[0] ** 2
+            for large in sums[width:]:
+                squares -= large**2
+            take_products(squares, tile, plan, groups)
+        return sums[:width], squares
+
+    def _plan(self, blocks: sparse.csr_array) -> BlockSums | None:
+        """Every tile comes with the same blocks."""
+        planned = self._planned
+        if planned is None or planned[0] is not blocks:
+            self._planned = planned = blocks, block_sums(blocks, self.members)
+        return planned[1]
 
 
 def tail_df(spare: list[int]) -> float:
