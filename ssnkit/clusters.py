@@ -4,7 +4,7 @@ import numpy as np
 import pandas as pd
 
 from ssnkit.checks import Table, as_table, shared_samples
-from ssnkit.columns import as_names, lengths, some_features, unit
+from ssnkit.columns import as_names, lengths, name_order, some_features, unit
 from ssnkit.covariates import annotation, covariate_terms, orthonormal, regress_out
 
 FEWEST_PATIENTS, SMALLEST_CLUSTER, FEWEST_FEATURES = 12, 3, 10
@@ -55,7 +55,7 @@ def sample_clusters(
     basis = orthonormal(covariate_terms(covariates, samples))[0]
     values = np.hstack([regress_out(some_features(table).loc[samples], basis) for table in tables])
     patients = as_names(samples if blocks is None else pd.Index(annotation(blocks, samples, "blocks").iloc[:, 0]))
-    found = _clusters(values, patients, np.argsort(as_names(samples)))
+    found = _clusters(values, patients, name_order(samples))
     labels = np.empty(len(samples), dtype=object)
     for number, rows in enumerate(sorted(found, key=lambda rows: (-len(rows), str(samples[rows[0]]))), 1):
         labels[rows] = f"cluster {number}"

@@ -64,10 +64,13 @@ def principal_components(table: Table, *, seed: int = 0) -> pd.DataFrame:
     from sklearn.decomposition import PCA
 
     samples = as_table(table)
-    values = np.pad(samples.to_numpy(), ((0, 0), (0, 1)))  # even a single column then has two components
-    fitted = PCA(2, random_state=seed).fit(values)
+    places = name_order(samples.index).argsort()
+    values = np.zeros((len(samples), samples.shape[1] + 1))  # even a single column then has two components
+    values[places, :-1] = samples.to_numpy()
+    values -= values.mean(axis=0)  # so that the solver, which centres in place, needs no copy
+    fitted = PCA(2, copy=False, random_state=seed).fit(values)
     names = [f"PC{number} ({share:.0%})" for number, share in enumerate(fitted.explained_variance_ratio_, 1)]
-    return pd.DataFrame(fitted.transform(values), samples.index, names)
+    return pd.DataFrame(fitted.transform(values)[places], samples.index, names)
 
 
 def some_features(table: pd.DataFrame, n: int = 2000) -> pd.DataFrame:

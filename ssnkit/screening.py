@@ -14,6 +14,7 @@ from ssnkit.columns import some_features, some_labels
 from ssnkit.covariates import is_categorical
 from ssnkit.errors import InputError, examples
 from ssnkit.notes import note
+from ssnkit.parallel import slices
 from ssnkit.reads import counts_of, logged
 
 FEWEST_FEATURES, FEWEST_SAMPLES = 10, 8
@@ -23,6 +24,7 @@ REMOTE, APART = 2.0, 1.25
 """An outlier's least distance from its neighbours, alone and in a knot. Few features raise both, by their noise."""
 MOST_DISTANCES = 25_000_000
 """Beyond 5,000 samples, each is compared with only some of the others."""
+DISTANCES_PER_CHUNK = 2**20
 LARGEST_SCORE = 6.0
 """No single feature counts for more than so many standard deviations."""
 SKEWED = 0.58
@@ -130,15 +132,20 @@ class _Distances:
 
     def _close(self, between: np.ndarray) -> np.ndarray:
         reach = _reach(between, NEIGHBOURS)
-        limit = max(0.02, 0.35 - 1.5 * self.noise)
-        return between <= limit * np.minimum.outer(reach, reach[self.others]) + 1e-4
+        limits = max(0.02, 0.35 - 1.5 * self.noise) * reach + 1e-4
+        close = between <= limits[:, None]
+        close &= between <= limits[self.others]
+        return close
 
     def _distances(self, rows: np.ndarray) -> np.ndarray:
         """A sample is infinitely far from itself and its own block, unless that is too large to be a patient."""
         squares = np.einsum("qi,qi->q", rows, rows)
-        between = np.sqrt(np.maximum(squares[:, None] + squares[self.others] - 2 * rows @ rows[self.others].T, 0))
-        own = self.codes[:, None] == self.codes[self.others]
-        between[own & (own.mean(axis=1, keepdims=True) <= 0.25)] = np.inf
+        others = rows[self.others].T
+        between = np.empty((len(rows), len(self.others)), dtype=np.float32)  # the largest array of a large study
+        for part in slices(len(rows), DISTANCES_PER_CHUNK / len(self.others)):
+            between[part] = np.sqrt(np.maximum(squares[part, None] + squares[self.others] - 2 * rows[part] @ others, 0))
+            own = self.codes[part, None] == self.codes[self.others]
+            between[part][own & (own.mean(axis=1, keepdims=True) <= 0.25)] = np.inf
         between[self.others, np.arange(len(self.others))] = np.inf
         return between
 
@@ -161,7 +168,8 @@ def _robust_scores(values: np.ndarray) -> np.ndarray:
 def _reach(between: np.ndarray, count: int) -> np.ndarray:
     """How far each sample must reach to find so many neighbours."""
     place = min(max(count, NEIGHBOURS), between.shape[1] // 2) - 1
-    return np.partition(between, place, axis=1)[:, place]
+    parts = slices(len(between), DISTANCES_PER_CHUNK / between.shape[1])
+    return np.concatenate([np.partition(between[part], place, axis=1)[:, place].astype(float) for part in parts])
 
 
 def _against_typical(values: np.ndarray, groups: list[np.ndarray]) -> np.ndarray:

@@ -10,6 +10,7 @@ from ssnkit.cohort.later import on_same_footing
 from ssnkit.cohort.loading import load_cohort, match, prepare
 from ssnkit.cohort.options import CohortOptions
 from ssnkit.cohort.prepared import PreparedCohort
+from ssnkit.columns import name_order
 from ssnkit.differential.design import SMALLEST_GROUP
 from ssnkit.errors import InputError, examples
 from ssnkit.io.labels import match_labels
@@ -38,7 +39,8 @@ def load_training_and_test(
     if test := load_second_cohort(whole, second and {**second, "contrast": None}):
         return comparable(whole, test, checked.contrast)
     groups = _groups(whole)
-    held_out = groups.groupby(groups).sample(frac=test_share, random_state=seed).index
+    by_name = groups.iloc[name_order(groups.index)]
+    held_out = by_name.groupby(by_name).sample(frac=test_share, random_state=seed).index
     with matched.account.step(FINDING):
         left_out = matched.samples.index.drop(groups.index)
         note_dropped(left_out, "sample", "They are gross outliers, or repeat a patient.")

@@ -1,12 +1,15 @@
 """Samples that dominate the networks, and edges that rest on one sample."""
 
+from collections.abc import Iterator
+
 import numpy as np
 import pandas as pd
 
 from ssnkit.checks import Table, as_table
 from ssnkit.columns import centred, pair_correlations
-from ssnkit.networks.base import SampleNetworks
-from ssnkit.networks.layout import LabelledPairs, Layout
+from ssnkit.networks.base import RANDOM_EDGES, WEIGHTS_PER_CHUNK, SampleNetworks
+from ssnkit.networks.layout import LabelledPairs, Layout, Pairs
+from ssnkit.parallel import slices
 
 
 def sample_influence(nets: SampleNetworks, *, seed: int = 0) -> pd.Series:
@@ -17,7 +20,7 @@ def sample_influence(nets: SampleNetworks, *, seed: int = 0) -> pd.Series:
     nets
         The samples' networks, such as those of `lioness`.
     seed
-        Seeds the draw of the edges, as in `SampleNetworks.random_edges`.
+        Seeds the draw of the 20,000 edges.
 
     Returns
     -------
@@ -34,8 +37,9 @@ def sample_influence(nets: SampleNetworks, *, seed: int = 0) -> pd.Series:
     >>> ssnkit.sample_influence(ssnkit.lioness(genes)).index[0]
     'S07'
     """
-    shares = _shares(nets.random_edges(seed=seed).to_numpy())
-    influence = pd.Series(len(nets) * shares.mean(axis=1), index=nets.samples, name="influence")
+    pairs = nets.layout.some(RANDOM_EDGES, seed)
+    total = sum(shares.sum(axis=1) for shares in _shares(nets, pairs))
+    influence = pd.Series(len(nets) * total / len(pairs[0]), index=nets.samples, name="influence")
     return influence.sort_values(ascending=False, kind="stable")
 
 
@@ -66,11 +70,13 @@ def edge_influence(nets: SampleNetworks, pairs: LabelledPairs) -> pd.DataFrame:
     >>> table[["top_sample", "rests_on_one_sample"]].to_numpy().tolist()
     [['S07', True]]
     """
-    weights = nets.edges(pairs)
-    shares = _shares(weights.to_numpy())
-    return weights.columns.to_frame(index=False).assign(
-        top_sample=nets.samples[shares.argmax(axis=0)],
-        top_share=shares.max(axis=0),
+    found = nets.layout.find(pairs)
+    tops = [np.array([shares.argmax(axis=0), shares.max(axis=0)]) for shares in _shares(nets, found)]
+    places, largest = np.hstack([np.empty((2, 0)), *tops])
+    table = nets.layout.labels(*found).to_frame(index=False)
+    return table.assign(
+        top_sample=nets.samples[places.astype(int)],
+        top_share=largest,
         rests_on_one_sample=lambda table: table.top_share > 0.5,
     )
 
@@ -108,6 +114,10 @@ def group_correlations(genes: Table, groups: pd.Series, pairs: LabelledPairs) ->
     return pd.DataFrame(found, index=pairs.index if isinstance(pairs, pd.DataFrame) else None)
 
 
-def _shares(weights: np.ndarray) -> np.ndarray:
-    squares = centred(weights) ** 2
-    return squares / np.maximum(squares.sum(axis=0), 1e-20)
+def _shares(nets: SampleNetworks, pairs: Pairs) -> Iterator[np.ndarray]:
+    """Yield each sample's share of the edges' variances, for a few edges at a time."""
+    for part in slices(len(pairs[0]), 8 * WEIGHTS_PER_CHUNK / len(nets)):
+        squares = centred(nets.weights(pairs[0][part], pairs[1][part]))
+        squares *= squares
+        squares /= np.maximum(squares.sum(axis=0), 1e-20)
+        yield squares

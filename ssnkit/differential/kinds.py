@@ -41,5 +41,5 @@ def kinds(first: np.ndarray, second: np.ndarray) -> np.ndarray:
 def _follows_correlation(nets: SampleNetworks) -> bool:
     """The weights of PANDA, partial correlation and mscor also depend on other genes."""
     of_samples = getattr(nets, "nets", nets)  # the means of patients wrap their samples' networks
-    is_plain = isinstance(of_samples, RankOneNetworks) or nets.recipe.method == "LIONESS, Spearman"
+    is_plain = isinstance(of_samples, RankOneNetworks) or nets.recipe.method == "LIONESS, spearman"
     return is_plain and nets.layout.undirected

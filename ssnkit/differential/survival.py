@@ -1,14 +1,18 @@
 """Cox models of survival on gene strength or edge weights."""
 
+from dataclasses import dataclass
+
 import numpy as np
 import pandas as pd
 from scipy import special
 
 from ssnkit.checks import Table, as_table, drop_flat, require_columns, require_unique, shared_samples
 from ssnkit.covariates import covariate_terms, orthonormal
+from ssnkit.differential.efron import RiskSets
 from ssnkit.errors import InputError, examples
 from ssnkit.fdr import FDR_LEVEL, benjamini_hochberg
 from ssnkit.normal import rank_scores
+from ssnkit.parallel import Runner, Workers, slices
 
 FEWEST_EVENTS, EVENTS_PER_COEFFICIENT = 20, 10
 
@@ -19,6 +23,8 @@ def cox(
     *,
     covariates: pd.DataFrame | pd.Series | None = None,
     top: int = 20,
+    executor: Workers = None,
+    progress: bool = False,
 ) -> pd.DataFrame:
     """Test each column of a table against survival, by a Cox model with Efron's treatment of ties.
 
@@ -36,6 +42,9 @@ def cox(
         What to adjust for, such as age or batch, indexed by sample.
     top
         How many of the best features to return.
+    executor, progress
+        Where the work runs (a `concurrent.futures.Executor` or a Dask client; by default, a thread on each CPU),
+        and whether to show a progress bar.
 
     Returns
     -------
@@ -70,37 +79,40 @@ def cox(
             f"There are {events} events, and this Cox model needs at least {needed}: {FEWEST_EVENTS} in all, and "
             f"{EVENTS_PER_COEFFICIENT} for each coefficient. Use an endpoint with more events, or fewer covariates."
         )
-    scores = rank_scores(table.to_numpy())
-    scores /= scores.std(axis=0)
-    time, event = survival.time.to_numpy(), survival.event.to_numpy()
-    z = _score_test(time, event, adjusted_for, scores)
+    risk_sets = RiskSets(survival.time.to_numpy(), survival.event.to_numpy())
+    slopes = risk_sets.fit(adjusted_for)[0] if adjusted_for.size else np.empty(0)
+    models = _Models(table.to_numpy(), risk_sets, adjusted_for, np.exp(adjusted_for @ slopes))
+    runner = Runner(models, executor=executor, progress=progress)
+    z = np.concatenate(list(runner.map(_Models.tests, slices(table.shape[1], 2**19 / len(table)), "Score tests")))
     p_values = 2 * special.ndtr(-np.abs(z))
     tests = pd.DataFrame({"z": z, "p_value": p_values, "p_adj": benjamini_hochberg(p_values)}, index=table.columns)
     best = np.argsort(p_values, kind="stable")[:top]
-    fits = [_cox_fit(time, event, np.column_stack([scores[:, column], adjusted_for])) for column in best]
-    limits = special.ndtri([0.5, 0.025, 0.975])
-    ratios = np.exp([slopes[0] + limits * errors[0] for slopes, errors in fits]).reshape(-1, 3)
+    ratios = np.reshape(list(runner.map(_Models.hazard_ratio, best, "Cox models")), (-1, 3))
     result = pd.DataFrame(ratios, table.columns[best], ["hazard_ratio", "low", "high"]).join(tests)
     result.attrs = {"n_events": events, "n_tested": len(tests), "n_called": int((tests.p_adj < FDR_LEVEL).sum())}
     return result
 
 
-def _score_test(time: np.ndarray, event: np.ndarray, adjusted_for: np.ndarray, scores: np.ndarray) -> np.ndarray:
-    """Return z for adding each column to the model of the covariates alone."""
-    risk = np.exp(adjusted_for @ _cox_fit(time, event, adjusted_for)[0]) if adjusted_for.size else np.ones(len(time))
-    times = np.sort(time[event == 1])
-    first, last = (np.searchsorted(times, times, side) for side in ("left", "right"))
-    gone = ((np.arange(len(times)) - first) / (last - first))[:, None] * (time == times[:, None]) * event
-    chances = ((time >= times[:, None]) - gone) * risk  # events x samples: who was likely to be the one
-    chances /= chances.sum(axis=1, keepdims=True)
-    expected = chances.sum(axis=0)
+@dataclass(frozen=True)
+class _Models:
+    features: np.ndarray
+    risk_sets: RiskSets
+    adjusted_for: np.ndarray
+    risk: np.ndarray
+    """Each sample's risk, by the covariates alone."""
 
-    def information(values: np.ndarray) -> np.ndarray:
-        return expected[:, None] * values - chances.T @ (chances @ values)
+    def tests(self, columns: slice) -> np.ndarray:
+        return self.risk_sets.score_test(self.risk, self.adjusted_for, self._scores(columns))
 
-    known = information(adjusted_for)
-    left = scores - adjusted_for @ np.linalg.solve(adjusted_for.T @ known, known.T @ scores)
-    return (event - expected) @ left / np.sqrt(np.maximum(np.einsum("qi,qi->i", left, information(left)), 1e-9))
+    def hazard_ratio(self, column: int) -> np.ndarray:
+        """Return the ratio and its 95% limits."""
+        slopes, errors = self.risk_sets.fit(np.hstack([self._scores(slice(column, column + 1)), self.adjusted_for]))
+        with np.errstate(over="ignore"):  # a feature that orders the events perfectly has no upper limit
+            return np.exp(slopes[0] + special.ndtri([0.5, 0.025, 0.975]) * errors[0])
+
+    def _scores(self, columns: slice) -> np.ndarray:
+        scores = rank_scores(self.features[:, columns])
+        return scores / scores.std(axis=0)
 
 
 def _known_survival(survival: pd.DataFrame) -> pd.DataFrame:
@@ -110,16 +122,3 @@ def _known_survival(survival: pd.DataFrame) -> pd.DataFrame:
     if (bad := ~(known.event.isin([0, 1]) & (known.time >= 0) & np.isfinite(known.time))).any():
         raise InputError(f"A time must be 0 or more, and an event 1 or 0; not so for {examples(known.index[bad])}.")
     return known
-
-
-def _cox_fit(time: np.ndarray, event: np.ndarray, columns: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    """Return the coefficients and their standard errors."""
-    from statsmodels.duration.hazard_regression import PHReg
-
-    try:
-        fit = PHReg(time, columns, event, ties="efron").fit()
-    except np.linalg.LinAlgError:
-        raise InputError(
-            "A Cox model has no solution. A covariate may repeat a feature, or have a level with no events."
-        ) from None
-    return fit.params, fit.bse

@@ -19,6 +19,7 @@ from ssnkit.parallel import Runner, RunOptions, slices
 
 WEIGHTS_PER_CHUNK = 2**17
 """Weights held at once by a chunk of work: few enough to stay in the processor's cache."""
+RANDOM_EDGES, RANDOM_WEIGHTS = 20_000, 10_000_000
 
 
 @dataclass(frozen=True)
@@ -217,13 +218,14 @@ class SampleNetworks(ABC):
         names = [genes] if isinstance(genes, str) or not isinstance(genes, Iterable) else list(genes)
         return self.layout.labels(*self.layout.touching(list(names)))
 
-    def random_edges(self, n: int = 20_000, *, seed: int = 0) -> pd.DataFrame:
+    def random_edges(self, n: int | None = None, *, seed: int = 0) -> pd.DataFrame:
         """Return every sample's weights for edges drawn at random. The default is enough for a PCA of any network.
 
         Parameters
         ----------
         n
-            How many edges to draw. If there are fewer, all are returned.
+            How many edges to draw. If there are fewer, all are returned. The default is 20,000; above 500 samples,
+            it is as many as give ten million weights, but at least 500.
         seed
             Seeds the draw.
 
@@ -241,6 +243,8 @@ class SampleNetworks(ABC):
         >>> nets.random_edges(100).shape
         (53, 100)
         """
+        if n is None:
+            n = int(np.clip(RANDOM_WEIGHTS / max(len(self), 1), 500, RANDOM_EDGES))
         return self.edges(self.layout.labels(*self.layout.some(n, seed)))
 
     def strength(self, *, of: str = "genes") -> pd.DataFrame:

@@ -4,6 +4,7 @@ import numpy as np
 import pandas as pd
 
 from ssnkit.checks import Table, as_table
+from ssnkit.columns import name_order
 from ssnkit.covariates import annotation
 from ssnkit.errors import InputError
 from ssnkit.sponge.effects import Modules, module_scores, random_modules
@@ -122,4 +123,6 @@ def _votes(training: pd.DataFrame, labels: pd.Series, new: pd.DataFrame, seed: i
 
     forest = RandomForestClassifier(200, class_weight="balanced", random_state=seed)
     codes, levels = pd.factorize(labels, sort=True)  # scikit-learn mistakes labels such as "0" for numbers
-    return pd.DataFrame(forest.fit(training.to_numpy(), codes).predict_proba(new.to_numpy()), new.index, list(levels))
+    rows = name_order(training.index)  # the trees draw their samples by position
+    forest.fit(training.to_numpy()[rows], codes[rows])
+    return pd.DataFrame(forest.predict_proba(new.to_numpy()), new.index, list(levels))

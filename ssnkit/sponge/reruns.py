@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 
 from ssnkit.checks import require_share
-from ssnkit.columns import span
+from ssnkit.columns import name_order, span
 from ssnkit.covariates import regress_out
 from ssnkit.errors import InputError
 from ssnkit.notes import quietly
@@ -89,9 +89,11 @@ def shuffle_control(network: Network, *, n_shuffles: int = 20, seed: int = 0, **
     """
     data, pipeline = network.data, network.pipeline
     rng = np.random.default_rng(seed)
+    by_name = name_order(data.genes.index)
     calls = []
     for _ in range(n_shuffles):
-        mirnas = regress_out(data.mirnas.iloc[rng.permutation(len(data.mirnas))].set_axis(data.genes.index), data.basis)
+        rows = by_name[rng.permutation(len(by_name))][by_name.argsort()]
+        mirnas = regress_out(data.mirnas.iloc[rows].set_axis(data.genes.index), data.basis)
         tally = quietly(pipeline.rerun, replace(data, mirnas=mirnas, raw_mirnas=mirnas), network.null, **run)[-1]
         calls.append(tally.n_called(pipeline.fdr))
     return np.array(calls, dtype=int)
@@ -147,8 +149,9 @@ def stability(
     keys = edge_keys(edges, data)
     null_for = cache(lambda n_samples: replace(network.null, n_samples=n_samples, executor=None))
     found = np.full((len(edges), n_subsamples), np.nan)
+    by_name = name_order(data.genes.index)
     for column in found.T:
-        rows = np.sort(rng.choice(len(data.genes), size, replace=False))
+        rows = by_name[np.sort(rng.choice(len(by_name), size, replace=False))]
         covariates = pd.DataFrame(span(data.basis[rows])[:, 1:], index=data.genes.index[rows])  # a level may be gone
         part = quietly(paired, data.raw_genes.iloc[rows], data.raw_mirnas.iloc[rows], covariates)
         scan, runner, tally = quietly(network.pipeline.rerun, part, null_for(part.n_samples), **run)

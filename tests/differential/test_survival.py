@@ -50,3 +50,23 @@ def test_too_few_events_and_odd_codes_are_refused(case):
         ssnkit.cox(features, survival.assign(event=np.arange(80) < 10))
     with pytest.raises(ssnkit.InputError, match="1 or 0"):
         ssnkit.cox(features, survival.assign(event=survival.event + 1))
+
+
+def test_limits_match_statsmodels_with_ties_and_covariates(case):
+    features, survival = case
+    survival = survival.round(1)
+    x = stats.zscore(stats.norm.ppf((features.g2.rank() - 3 / 8) / 80.25))
+    fit = PHReg(survival.time, np.c_[x, features[["g0", "g1"]]], survival.event, ties="efron").fit()
+    found = ssnkit.cox(features[["g2"]], survival, covariates=features[["g0", "g1"]])
+    np.testing.assert_allclose(np.log(found.iloc[0, :3]), [fit.params[0], *fit.conf_int()[0]], rtol=1e-7)
+
+
+def test_a_level_with_no_events_counts_for_nothing_and_a_repeated_feature_is_refused(case):
+    features, survival = case
+    spared = pd.Series(~survival.event & (np.arange(80) < 30), name="spared")
+    found = ssnkit.cox(features[["g2"]], survival, covariates=spared)
+    x = stats.zscore(stats.norm.ppf((features.g2.rank() - 3 / 8) / 80.25))
+    fit = PHReg(survival.time[~spared], np.asarray(x)[~spared, None], survival.event[~spared], ties="efron").fit()
+    np.testing.assert_allclose(np.log(found.iloc[0, :3]), [fit.params[0], *fit.conf_int()[0]], rtol=1e-5)
+    with pytest.raises(ssnkit.InputError, match="no solution"):
+        ssnkit.cox(features[["g2"]], survival, covariates=pd.Series(x, features.index, name="copy"))
