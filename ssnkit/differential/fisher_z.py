@@ -74,13 +74,11 @@ class FisherNetworks(SampleNetworks):
     def moments(
         self, tile: Tile, basis: np.ndarray, blocks: sparse.csr_array | None = None
     ) -> tuple[np.ndarray, np.ndarray]:
-        parts = [part for part in self.parts if isinstance(part, RankOneNetworks)]
         plan = None if blocks is None else self._plan(blocks)
         if not (
             isinstance(tile, Rectangle)
-            and len(parts) == len(self.parts)
             and (blocks is None or plan is not None)
-            and all(part.suits_products(tile, basis, None) for part in parts)
+            and all(part.suits_products(tile, basis, None) for part in self.parts)
         ):
             return super().moments(tile, basis, blocks)
         width = basis.shape[1]
@@ -88,7 +86,7 @@ class FisherNetworks(SampleNetworks):
             basis = np.hstack([basis, plan.columns[:, : plan.n_large]])
         sums, squares = np.zeros((basis.shape[1], tile.n_edges)), np.zeros(tile.n_edges)
         groups = []
-        for rows, part, scale in zip(self.members, parts, self.scales, strict=True):
+        for rows, part, scale in zip(self.members, self.parts, self.scales, strict=True):
             own = basis[rows] if plan is None else np.hstack([basis[rows], plan.columns[rows, plan.n_large :]])
             own = own - own.mean(axis=0)
             varying = np.flatnonzero(np.abs(own).max(axis=0) > 1e-12)  # the other columns need no product
@@ -106,7 +104,7 @@ class FisherNetworks(SampleNetworks):
                 varying=varying[varying < len(sums)],
                 n=len(rows),
             )
-            if plan is not None:
+            if plan is not None and isinstance(part, RankOneNetworks):
                 projections = dict(zip(varying - len(sums), own_sums[1:], strict=True))
                 groups.append(GroupTile(part, r, z, slope, own_sums[0], projections))
         if plan is not None:
@@ -119,6 +117,8 @@ class FisherNetworks(SampleNetworks):
 
     def _plan(self, blocks: sparse.csr_array) -> BlockSums | None:
         """Every tile comes with the same blocks."""
+        if not all(isinstance(part, RankOneNetworks) for part in self.parts):
+            return None
         planned = self._planned
         if planned is None or planned[0] is not blocks:
             self._planned = planned = blocks, block_sums(blocks, self.members)

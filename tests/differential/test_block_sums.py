@@ -45,3 +45,20 @@ def test_moments_equal_those_of_the_weights(outcome, blocks, adjusted):
             naive = table_moments(data.nets.weights(*tile.pairs()), design.basis, design.blocks)
             for found, expected in zip(data.moments(tile), naive, strict=True):
                 np.testing.assert_allclose(found, expected, rtol=1e-9, atol=1e-9)
+
+
+@pytest.mark.parametrize("adjusted", [False, True])
+@pytest.mark.parametrize("bipartite", [False, True])
+def test_moments_of_patients_equal_those_of_their_weights(adjusted, bipartite):
+    cohort = datasets.simulate_rewiring(sizes=(36, 36), n_genes=270, module_cor=0.6)
+    genes, groups = cohort.genes, cohort.samples.group
+    patients = groups.astype(str) + np.random.default_rng(0).integers(14, size=72).astype(str)
+    age = pd.Series(np.cos(ROWS**2), genes.index, name="age") if adjusted else None
+    design = make_design(genes.index, groups, contrast=("A", "B"), covariates=age, blocks=patients, ranked=True)
+    nets = ssnkit.lioness(genes.iloc[:, 5:], regulators=genes.iloc[:, :5]) if bipartite else ssnkit.lioness(genes)
+    data = Rewiring(nets.recipe, design, 0).data()
+    for tile in data.nets.layout.tiles:
+        assert all(part.suits_products(tile, design.basis, None) for part in data.nets.parts)
+        naive = table_moments(data.nets.weights(*tile.pairs()), design.basis, None)
+        for found, expected in zip(data.moments(tile), naive, strict=True):
+            np.testing.assert_allclose(found, expected, rtol=1e-9, atol=1e-9)
