@@ -9,7 +9,9 @@ from ssnkit.differential.moderated import moderated_t
 from ssnkit.differential.modules import RewiredModules, rewired_modules
 from ssnkit.differential.permutation import affordable_permutations, permutation_test
 from ssnkit.differential.preselection import correlation_difference, preselected_edges, shuffled_calls
+from ssnkit.differential.subgroups import network_clusters
 from ssnkit.differential.survival import cox
+from ssnkit.differential.weights import rewiring_weights
 from ssnkit.enrichment import enrichment
 from ssnkit.errors import InputError
 from ssnkit.folder import Results, load_results
@@ -18,6 +20,7 @@ from ssnkit.io import read_expression, read_samples, read_targets
 from ssnkit.networks.base import SampleNetworks
 from ssnkit.networks.bonobo import bonobo
 from ssnkit.networks.lioness import lioness
+from ssnkit.networks.newcomers import against_cohort
 from ssnkit.networks.panda import lioness_panda, panda
 from ssnkit.networks.ssn import ssn
 from ssnkit.networks.sweet import sweet
@@ -30,6 +33,7 @@ __all__ = [
     "RewiredModules",
     "SampleNetworks",
     "affordable_permutations",
+    "against_cohort",
     "bonobo",
     "correlation_difference",
     "cox",
@@ -44,6 +48,7 @@ __all__ = [
     "load_results",
     "moderated_t",
     "most_variable",
+    "network_clusters",
     "node_centralities",
     "outliers",
     "panda",
@@ -55,6 +60,7 @@ __all__ = [
     "read_samples",
     "read_targets",
     "rewired_modules",
+    "rewiring_weights",
     "sample_clusters",
     "sample_influence",
     "shuffled_calls",

@@ -21,6 +21,7 @@ def public_calls():
         ssnkit.SampleNetworks: ["sample", "items", "edges", "random_edges", "strength", "select", "scores"],
         ssnkit.PreparedCohort: [name for name in vars(ssnkit.PreparedCohort) if is_public_method(name)],
         PermutationResult: ["gene_sets"],
+        ssnkit.RewiredModules: ["gene_sets", "map_edges"],
         sponge.Network: ["best", "count"],
         sponge.NullModel: ["to_frame"],
     }

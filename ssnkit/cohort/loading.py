@@ -69,6 +69,7 @@ def match(options: CohortOptions, *, fewest: int = 3) -> Matched:
     account = Account()
     turned = embedded.with_rows_as_sheet(options)
     read, sheets = sources.read(turned or options, account)
+    options = _with_group(options, read.samples, [cells for _, cells in sheets])
     needs = list(dict.fromkeys(filter(None, [options.group, options.blocks, *options.covariates])))
     asked = [*needs, *options.keep]
     if options.genes is not None:
@@ -146,6 +147,14 @@ def prepare(matched: Matched) -> PreparedCohort:
         clusters=found.clusters,
         constant_genes=tables[0].drop(columns=cohort.genes.columns),
     )
+
+
+def _with_group(options: CohortOptions, shipped: pd.DataFrame | None, sheets: list[pd.DataFrame]) -> CohortOptions:
+    if options.group != "auto":
+        return options
+    headings = [name for cells in sheets for name in (*cells, *cells.iloc[:, 0])]  # a table may yet be turned round
+    is_needed = options.contrast or "group" in headings or (shipped is not None and "group" in shipped)
+    return options.model_copy(update={"group": "group" if is_needed else None})
 
 
 def _rows_of(table: pd.DataFrame, samples: pd.Index) -> pd.DataFrame:

@@ -102,7 +102,11 @@ class AdjustmentOptions(Validated):
 class GroupOptions(Validated):
     """What is compared."""
 
-    group: str | None = Field(None, description="The sample table's column of groups, or of a continuous outcome.")
+    group: str | None = Field(
+        None,
+        description="The sample table's column of groups, or of a continuous outcome. "
+        "`auto` takes a column called `group`, if there is one.",
+    )
     contrast: list[Label] | None = Field(
         None,
         description="The groups to compare, as in `[yes, no]`. By default all groups are compared, "

@@ -12,6 +12,8 @@ from ssnkit.errors import InputError
 from ssnkit.fdr import benjamini_hochberg
 
 MOST_MODULES, N_COMPONENTS = 30, 60
+SAME_MODULE = 0.85
+"""Modules whose mean profiles correlate more than this are parts of one."""
 
 
 def find_modules(scores: pd.DataFrame, n_modules: int | None, seed: int) -> pd.Series:
@@ -27,12 +29,23 @@ def find_modules(scores: pd.DataFrame, n_modules: int | None, seed: int) -> pd.S
     with threadpool_limits(1):  # sums in another order could tip a gene into another module
         _, sizes, directions = randomized_svd(values, min(N_COMPONENTS, *values.shape), random_state=seed)
         labels = KMeans(count, n_init=10, random_state=seed).fit_predict(directions.T * sizes)
-        found = np.unique(labels, return_inverse=True)[1]
-        centres = unit(values @ np.eye(found.max() + 1)[found])
+        found, centres = _merged(values, labels, fewest=n_modules or 2)
     centrality = np.einsum("qi,qi->i", values, centres[:, found])
     rank = np.argsort(np.argsort(-np.bincount(found), kind="stable"))[found]
     order = np.lexsort((-centrality, rank))
     return pd.Series([f"M{place + 1}" for place in rank[order]], scores.columns[order].rename("gene"), name="module")
+
+
+def _merged(values: np.ndarray, labels: np.ndarray, fewest: int) -> tuple[np.ndarray, np.ndarray]:
+    """Join the two most alike modules while they are parts of one. Return the genes' modules and their profiles."""
+    while True:
+        labels = np.unique(labels, return_inverse=True)[1]
+        centres = unit(values @ np.eye(labels.max() + 1)[labels])
+        alike = np.triu(centres.T @ centres, 1)
+        if len(alike) <= fewest or alike.max() <= SAME_MODULE:
+            return labels, centres
+        first, second = np.unravel_index(alike.argmax(), alike.shape)
+        labels[labels == second] = first
 
 
 def leading_sets(members: pd.Series, sets: Mapping[str, Collection]) -> pd.DataFrame:

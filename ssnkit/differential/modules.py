@@ -19,6 +19,7 @@ from ssnkit.differential.scores import score_table
 from ssnkit.differential.units import matched_samples
 from ssnkit.errors import InputError
 from ssnkit.fdr import FDR_LEVEL
+from ssnkit.graph import ENDS
 from ssnkit.networks.lioness import lioness
 from ssnkit.notes import quietly
 from ssnkit.parallel import RunOptions, Workers, one_blas_thread
@@ -80,6 +81,36 @@ class RewiredModules:
         table = leading_sets(self.members, sets)
         return table[table.p_adj < FDR_LEVEL]
 
+    def map_edges(self, fdr: float = FDR_LEVEL) -> pd.DataFrame:
+        """Return the edges of a map of the modules, for `plot.network`.
+
+        Parameters
+        ----------
+        fdr
+            The false discovery rate at which a pair's coupling is said to differ.
+
+        Returns
+        -------
+        DataFrame
+            The pairs that differ, and each module's most correlated one, as `gene_a` and `gene_b`. `correlation` is the
+            mean over the groups, and `coupling` is "differs" or "no clear difference".
+
+        Examples
+        --------
+        >>> import ssnkit
+        >>> cohort = ssnkit.datasets.simulate_rewiring(n_genes=60, n_pairs=0, module_cor=0.6)
+        >>> found = ssnkit.rewired_modules(cohort.genes, cohort.samples.group, contrast=("A", "B"))
+        >>> set(found.map_edges().coupling)
+        {'no clear difference'}
+        """
+        mean = pd.concat(self.correlations).groupby(level=1).mean()
+        ends = self.pairs[["module_a", "module_b"]].set_axis(ENDS, axis=1)
+        table = ends.assign(correlation=[mean.loc[a, b] for a, b in ends.to_numpy()])
+        closest = pd.concat([table.correlation.set_axis([table[end], table.index]) for end in ENDS]).groupby(level=0)
+        differs = self.pairs.p_adj < fdr
+        table["coupling"] = pd.Categorical.from_codes(differs.astype(int), ["no clear difference", "differs"], True)
+        return table[differs | table.index.isin([row for _, row in closest.idxmax()])]
+
     def __repr__(self) -> str:
         cohesion, coupling = ((table.p_adj < FDR_LEVEL).sum() for table in (self.modules, self.pairs))
         return (
@@ -117,7 +148,8 @@ def rewired_modules(
     contrast, covariates, blocks
         The design, as in `differential_edges`.
     n_modules
-        By default, half the square root of the number of genes, and from 2 to 30. Do not choose it by the result.
+        By default, half the square root of the number of genes, and from 2 to 30; modules that then correlate above
+        0.85 are joined. Do not choose the number by the result.
     n_permutations
         The number of permutations in the test of cohesion.
     keep_outliers

@@ -114,7 +114,7 @@ class Results:
         -------
         DataFrame
             A row for each new sample. A `patient_cerna` study gives the `predicted` subtype, each subtype's share of
-            the votes, and the modules' scores.
+            the votes, and the modules' scores. A `lioness` study gives the table of `against_cohort` for its genes.
 
         Examples
         --------

@@ -8,17 +8,27 @@ import pandas as pd
 from ssnkit import sponge
 from ssnkit.cohort.later import load_later_genes
 from ssnkit.errors import InputError, examples
-from ssnkit.notes import note
+from ssnkit.networks.newcomers import against_cohort
+from ssnkit.notes import note, note_dropped
 
 if TYPE_CHECKING:
     from ssnkit.folder.opening import Results
 
 
 def score(results: "Results", options: Mapping[str, object]) -> pd.DataFrame:
+    if "module_genes" in results.tables:
+        return _subtypes(results, load_later_genes(results.cohort.genes, options))
+    if "n_genes" not in results.parameters or results.parameters.get("method") == "panda":
+        raise InputError(f"The study in {results.folder} has no co-expression networks or modules to score by.")
+    genes = results.cohort.genes[results.tables["strength"].columns]
+    new = load_later_genes(genes, options)
+    note_dropped(results.cohort.symbols[genes.columns.drop(new.columns)], "gene", "The new samples lack them.")
+    return against_cohort(new, genes, seed=results.parameters["seed"])
+
+
+def _subtypes(results: "Results", new: pd.DataFrame) -> pd.DataFrame:
     cohort = results.cohort
-    if "module_genes" not in results.tables or cohort.groups is None:
-        raise InputError(f"The study in {results.folder} has no modules to score new samples by.")
-    new = load_later_genes(cohort.genes, options)
+    assert cohort.groups is not None
     members = results.tables["module_genes"]
     measured = members[members.gene.isin(new.columns)]
     absent = members.gene[~members.gene.isin(new.columns)].unique()

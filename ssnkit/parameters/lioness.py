@@ -1,7 +1,7 @@
 """The parameters of the notebook `lioness`."""
 
 from pathlib import Path
-from typing import ClassVar, Literal, Self
+from typing import Annotated, ClassVar, Literal, Self
 
 from pydantic import Field, model_validator
 
@@ -13,10 +13,20 @@ from ssnkit.parameters.common import CohortParameters, Outcomes, files
 class Lioness(Outcomes, AdjustmentOptions, GroupOptions, CohortParameters):
     essentials: ClassVar[tuple[str, ...]] = ("genes", "samples", "group", "contrast", "covariates")
 
-    group: str = Field("group", description=GroupOptions.model_fields["group"].description)
-    n_genes: int | None = Field(500, ge=2, description="The number of most variable genes to use. `null` means all.")
+    group: str | None = Field("auto", description=GroupOptions.model_fields["group"].description)
+    n_genes: Annotated[int, Field(ge=2)] | Literal["auto"] | None = Field(
+        "auto",
+        description="The number of most variable genes to use. `auto` is 5,000 for `pearson` and otherwise 500, "
+        "and `null` means all.",
+    )
     gene_list: list[str] | str | None = Field(None, description="Genes to use instead, as a list or in a file.")
     focus: list[str] = Field([], description="Genes to look at closely. They join the network in any case.")
+    pairs: list[tuple[str, str]] | str = Field(
+        [], description="Edges that you chose beforehand, as a list or in a file. They get a test of their own."
+    )
+    n_modules: int | None = Field(
+        None, ge=2, description="The number of modules. By default it follows from the genes'."
+    )
     method: Literal["pearson", "spearman", "partial", "panda", "ssn", "sweet", "bonobo"] = Field(
         "pearson",
         description="LIONESS over `pearson`, `spearman`, `partial` or `panda`; or `ssn`, `sweet` or `bonobo`.",
@@ -31,6 +41,11 @@ class Lioness(Outcomes, AdjustmentOptions, GroupOptions, CohortParameters):
         ge=0,
         description="The number of permutations, or 0 for none. By default it is 1,000, or what the budget allows.",
     )
+    n_edge_permutations: int | None = Field(
+        None,
+        ge=0,
+        description="How many of them visit every Pearson edge, for `p_family`. By default, as the budget allows.",
+    )
     max_edges: int = Field(
         100_000, ge=1000, description="The most edges to save. `edges.csv` always holds the best 1,000."
     )
@@ -38,7 +53,9 @@ class Lioness(Outcomes, AdjustmentOptions, GroupOptions, CohortParameters):
     preselect: float | None = Field(
         None, gt=0, lt=2, description="Also run the published recipe, on edges whose r differs by more than this."
     )
-    survival: bool = Field(False, description="Test the strength of each gene against survival.")
+    survival: bool = Field(
+        False, description="Test the strength of each gene against survival. A study with no groups does so if it can."
+    )
     survival_edges: list[tuple[str, str]] | str = Field(
         [], description="Test these gene pairs instead, given as a list or in a file."
     )
@@ -62,5 +79,5 @@ class Lioness(Outcomes, AdjustmentOptions, GroupOptions, CohortParameters):
         return self
 
     def paths(self) -> list[str]:
-        listed = [given for given in (self.gene_list, self.survival_edges) if isinstance(given, str)]
+        listed = [given for given in (self.gene_list, self.pairs, self.survival_edges) if isinstance(given, str)]
         return [*super().paths(), *files(self.motif, self.ppi, listed)]

@@ -1,8 +1,12 @@
 """Parts of sentences that depend on a study's design or results."""
 
 from collections.abc import Collection
+from textwrap import shorten
+
+import pandas as pd
 
 from ssnkit.cohort import PreparedCohort
+from ssnkit.differential.modules import RewiredModules
 from ssnkit.errors import examples
 from ssnkit.sponge import Decoys, Network
 
@@ -39,6 +43,18 @@ def question(cohort: PreparedCohort) -> str:
     return f"along {name}" if cohort.contrast is None else f"by {name} ({' against '.join(cohort.contrast)})"
 
 
+def chosen_genes(n_chosen: int, n_measured: int, *, listed: bool) -> str:
+    """How a network's genes were chosen."""
+    if listed:
+        return f"The networks have the {n_chosen:,} genes that were listed."
+    if n_chosen == n_measured:
+        return f"The networks have all {n_measured:,} genes."
+    return (
+        f"Of {n_measured:,} genes, the networks have the {n_chosen:,} that vary most between all samples "
+        "(by standard deviation, without regard to any groups), including any that the parameters name."
+    )
+
+
 def directions(cohort: PreparedCohort) -> dict[str, str]:
     """What a positive and a negative effect mean, for the legend of `plot.network`."""
     match cohort.contrast:
@@ -48,6 +64,17 @@ def directions(cohort: PreparedCohort) -> dict[str, str]:
         case [first, second]:
             return {"positive": f"higher in {first}", "negative": f"higher in {second}"}
     return {"positive": "range of the groups"}
+
+
+def describe_modules(modules: RewiredModules, sets: pd.DataFrame, symbols: pd.Series) -> pd.DataFrame:
+    """The table of modules with their best gene set, and a `label` that names each by it and by its central gene."""
+    central = symbols[modules.members.index].groupby(modules.members.to_numpy()).agg(lambda own: list(own[:5]))
+    best = sets.groupby("module")["set"].first().reindex(modules.modules.index, fill_value="")
+    label = [
+        f"{name} ({', '.join(filter(None, [central[name][0], shorten(best[name], 30, placeholder='…')]))})"
+        for name in best.index
+    ]
+    return modules.modules.assign(central_genes=central.map(", ".join), gene_set=best, label=label)
 
 
 def ran_out(network: Network) -> str:

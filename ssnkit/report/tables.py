@@ -15,6 +15,7 @@ NAMED_COLUMNS = {
     "gene_b": "symbol_b",
     "mirna": "mirna_name",
     "mirnas": "mirna_names",
+    "leading_genes": "leading_symbols",
     "active_mirnas": "active_mirna_names",
 }
 """The columns of identifiers, and the columns in which a saved table gives their names."""
@@ -42,7 +43,7 @@ def with_symbol_columns(table: pd.DataFrame, symbols: Mapping[str, str], kinds: 
 
 
 def _symbols(genes: pd.Series | pd.Index, symbols: Mapping[str, str]) -> pd.Series | pd.Index:
-    if str(genes.name).endswith("mirnas"):  # each cell lists several
+    if str(genes.name).endswith(("mirnas", "genes")):  # each cell lists several
         return genes.map(lambda cell: ", ".join(symbols.get(name, name) for name in cell.split(", ")))
     return genes.map(lambda gene: symbols.get(gene, gene))
 
