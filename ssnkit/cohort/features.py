@@ -34,7 +34,13 @@ def gene_of(mapping: pd.DataFrame) -> dict[str, str]:
 
 
 def prepared(
-    table: pd.DataFrame, options: CohortOptions, transform: str, noun: str, mapping: dict[str, str] | None = None
+    table: pd.DataFrame,
+    options: CohortOptions,
+    transform: str,
+    noun: str,
+    mapping: dict[str, str] | None = None,
+    *,
+    keep_constant: bool = False,
 ) -> pd.DataFrame:
     table = _plain_names(table)
     table = _without_gaps(table, options.impute)
@@ -44,7 +50,7 @@ def prepared(
         table = merge_repeats(table, options.collapse, noun)
     if transform == "counts":
         # Division by library size would make a constant count vary.
-        varies = table.columns[(table.max() > table.min()) | (table.max() == 0)]
+        varies = table.columns[(table.max() > table.min()) | (table.max() == 0) | keep_constant]
         logged = log_cpm(table, min_count=options.min_count, min_share=options.min_share)
         note_dropped(logged.columns.difference(varies, sort=False), noun, "Their counts are constant.")
         table = logged.loc[:, logged.columns.isin(varies)]

@@ -4,7 +4,9 @@ from collections.abc import Mapping
 
 import pandas as pd
 
-from ssnkit.cohort.loading import match, transformed
+from ssnkit.cohort import features
+from ssnkit.cohort.account import Account
+from ssnkit.cohort.loading import match
 from ssnkit.cohort.options import CohortOptions
 from ssnkit.errors import InputError, examples
 from ssnkit.io.identifiers import match_genes
@@ -21,7 +23,9 @@ def load_later_genes(first: pd.DataFrame, options: Mapping[str, object]) -> pd.D
     Nothing is filtered or left out by the new samples' own values, so a single patient will do.
     """
     matched = match(CohortOptions.checked({"min_share": 0, **options}), fewest=1)
-    new = transformed(matched, matched.samples.index)[0][0]
+    with Account().step("Genes", matched.options.genes):
+        read, transform = matched.cohort.genes.loc[matched.samples.index], matched.transforms["gene"]
+        new = features.prepared(read, matched.options, transform, "gene", matched.gene_of, keep_constant=True)
     own = match_genes(first.columns, new.columns)
     if not own:
         raise InputError(f"The new genes ({examples(new.columns, 3)}) are not the study's ({examples(first, 3)}).")

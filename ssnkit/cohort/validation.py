@@ -1,5 +1,6 @@
 """Samples that take no part in an analysis, and so can check it: a second cohort, or a part that is held out."""
 
+from collections import Counter
 from collections.abc import Mapping
 from dataclasses import replace
 
@@ -11,13 +12,18 @@ from ssnkit.cohort.loading import load_cohort, match, prepare
 from ssnkit.cohort.options import CohortOptions
 from ssnkit.cohort.prepared import PreparedCohort
 from ssnkit.differential.design import SMALLEST_GROUP
-from ssnkit.errors import InputError, examples
+from ssnkit.errors import InputError, counted, examples
+from ssnkit.io.identifiers import match_genes
 from ssnkit.io.labels import match_labels
+from ssnkit.io.mirnas import mirna_key
 from ssnkit.notes import note, note_dropped
 
 
 def load_second_cohort(first: PreparedCohort, options: Mapping[str, object] | None) -> PreparedCohort | None:
-    """Load a cohort by `load_cohort`'s options, if there are any. It may share no sample with the first."""
+    """Load a cohort by `load_cohort`'s options, if there are any. It may share no sample with the first.
+
+    Its genes and miRNAs take the first's names, since the two may use different kinds of identifier.
+    """
     if options is None:
         return None
     second = load_cohort(**options)
@@ -25,7 +31,38 @@ def load_second_cohort(first: PreparedCohort, options: Mapping[str, object] | No
         raise InputError(
             f"A second cohort must be new, but both have the samples {examples(twice)}. Remove or rename them."
         )
-    return replace(second, account=second.account[second.account.step != "Prior"])
+    if not (same_genes := match_genes(first.genes.columns, second.genes.columns)):
+        raise InputError(
+            f"The second cohort's genes ({examples(second.genes, 3)}) are not the first's ({examples(first.genes, 3)})."
+        )
+    account = Account(list(second.account[second.account.step != "Prior"].itertuples(index=False, name=None)))
+    with account.step("Result"):
+        names = _renaming(same_genes, "gene")
+        second = replace(second, genes=second.genes.rename(columns=names), symbols=second.symbols.rename(names))
+        if first.mirna_names is not None and second.mirna_names is not None and second.mirnas is not None:
+            species = CohortOptions.checked(options).species
+            names = _renaming(_same_mirnas(first.mirna_names, second.mirna_names, species), "miRNA")
+            mirnas, shown = second.mirnas.rename(columns=names), second.mirna_names.rename(names)
+            second = replace(second, mirnas=mirnas, mirna_names=shown)
+    return replace(second, account=account.table())
+
+
+def _same_mirnas(first: pd.Series, second: pd.Series, species: str) -> dict[str, str]:
+    """Return the second cohort's label for each miRNA of the first, given each cohort's mature names by label."""
+    keys = second.map(lambda name: mirna_key(name, species)).drop_duplicates(keep=False)
+    labels = dict(zip(keys, keys.index, strict=True))
+    found = {own: own if own in second else labels.get(mirna_key(name, species)) for own, name in first.items()}
+    return {own: other for own, other in found.items() if other is not None}
+
+
+def _renaming(same: dict[str, str], noun: str) -> dict[str, str]:
+    """Return the first cohort's name for each feature that the second spells otherwise, and that only one claims."""
+    claims = Counter(same.values())
+    names = {other: own for own, other in same.items() if other != own and claims[other] == 1}
+    if names:
+        example = " = ".join(next(iter(names.items())))
+        note(f"Gave {counted(len(names), noun)} the first cohort's names, as in {example}.")
+    return names
 
 
 def load_training_and_test(

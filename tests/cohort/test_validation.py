@@ -1,10 +1,12 @@
 from dataclasses import replace
 
+import numpy as np
 import pandas as pd
 import pytest
 
 from ssnkit import InputError, datasets, load_cohort
 from ssnkit.cohort import load_second_cohort, load_training_and_test
+from ssnkit.cohort.later import load_later_genes
 from ssnkit.cohort.validation import comparable
 
 SUBTYPES = {"cohort": "simulated_subtypes", "targets": "simulated", "group": "subtype"}
@@ -13,6 +15,30 @@ SUBTYPES = {"cohort": "simulated_subtypes", "targets": "simulated", "group": "su
 def test_a_second_cohort_must_be_new():
     with pytest.raises(InputError, match=r"must be new.*S001"):
         load_second_cohort(load_cohort(**SUBTYPES), SUBTYPES)
+
+
+def test_a_second_cohort_takes_the_firsts_identifiers():
+    cohort = datasets.simulated_cerna()
+    genes, mirnas = cohort.genes.iloc[:60, :3], cohort.mirnas.iloc[:60, :2]
+    ours = {"genes": genes[:30].set_axis(["TP53", "PTEN", "MYC"], axis=1), "targets": "none"}
+    first = load_cohort(**ours, mirnas=mirnas[:30].set_axis(["hsa-miR-21-5p", "hsa-let-7b-5p"], axis=1))
+    theirs = {"mirnas": mirnas[30:].set_axis(["hsa.let.7b.5p", "miR-21-5p"], axis=1), "targets": "none"}
+    ensembl = genes[30:].set_axis(["ENSG00000171862.11", "ENSG00000141510.17", "ENSG00000146648.1"], axis=1)
+    second = load_second_cohort(first, theirs | {"genes": ensembl})
+    assert list(second.genes) == list(second.symbols.index) == ["PTEN", "TP53", "ENSG00000146648"]
+    assert list(second.mirnas) == ["hsa-let-7b-5p", "hsa-miR-21-5p"]
+    assert second.account.what.str.contains("Gave 2 genes the first cohort's names").any()
+    with pytest.raises(InputError, match="are not the first's"):
+        load_second_cohort(first, theirs | {"genes": genes[30:]})
+
+
+@pytest.mark.parametrize("n_later", [1, 2])
+def test_later_counts_keep_the_genes_that_do_not_vary_among_them(n_later):
+    rng = np.random.default_rng(0)
+    counts = pd.DataFrame(rng.poisson(rng.uniform(20, 200, 200), (30, 200))).add_prefix("G").rename("S{}".format)
+    first = load_cohort(genes=counts).genes
+    later = load_later_genes(first, {"genes": counts[:n_later]})
+    pd.testing.assert_frame_equal(later, first[:n_later], check_names=False)
 
 
 def test_held_out_samples_do_not_reach_the_training_values():
