@@ -1,6 +1,6 @@
 """Step A for the pairs that were asked for. A *link* joins a gene to one of its miRNAs."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Unpack
 
 import numpy as np
@@ -28,7 +28,7 @@ class Links:
     fdr: float
     """The false discovery rate at which a link is clear."""
     only_clear: bool = False
-    """Fit only the genes that have a clear link. The default rule calls the same pairs without the others."""
+    """Fit only the genes that have a clear link. The default rule tests the same pairs without the others."""
 
     def in_scope(self, targets: Targets, scope: Scope, **run: Unpack[RunOptions]) -> pd.DataFrame:
         prior = candidates(targets, self.data.genes.columns, self.data.mirnas.columns)
@@ -38,7 +38,10 @@ class Links:
             return self._select(prior, tried, tried, run)
         # An anchor's link counts for as many edges as it could make: one with each gene that is clearly linked too.
         clear = self._clear(prior & scope.is_partner(self.data)[:, None])
-        first = self._select(prior, tried, tried * (clear.sum(axis=0, dtype=np.int32) - clear), run)
+        weights = tried * (clear.sum(axis=0, dtype=np.int32) - clear)
+        # The anchors' regulators decide how many of the partners' links are tried, so fit all anchors or none.
+        hopeless = self.only_clear and not self._clear(weights).any()
+        first = replace(self, only_clear=hopeless)._select(prior, tried, weights, run)
         if first.empty:
             return first
         tried = prior & (family == 2) & self.data.mirnas.columns.isin(first.mirna)

@@ -88,3 +88,13 @@ def test_every_pair_is_explained_as_the_network_has_it(options):
     assert (found.cor[found.outcome == "too weakly correlated"] < 0.1).all()
     lost = found[found.outcome == "lost in step A"]
     assert (lost.mirnas == "").all() and (lost.cor >= 0.1).all()
+
+
+def test_a_rerun_tries_the_same_links_although_some_anchors_have_no_clear_one():
+    weak = datasets.simulate_regulation(n_genes=120, n_mirnas=20, n_candidates=4, regulated=0.6, explained=0.25)
+    cohort = weak.cohort(60)
+    network = sponge.network(cohort.genes, cohort.mirnas, cohort.targets, anchors=cohort.genes.columns[:10])
+    again = network.pipeline._links(network.data, {}, only_clear=True)
+    whole, part = (links.query("p_link <= 0.025").p_link for links in (network.regulators, again))
+    assert len(whole) > 5
+    assert_allclose(part, whole)
