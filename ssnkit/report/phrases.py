@@ -2,12 +2,15 @@
 
 from collections.abc import Collection
 
+import pandas as pd
+
 from ssnkit.cohort import PreparedCohort
-from ssnkit.errors import examples
+from ssnkit.errors import counted, examples
 from ssnkit.sponge import Decoys, Network
 
 RAN_OUT = {
-    "candidate links": "The prior gives these genes no measured miRNA. Try a wider prior, such as mircode.",
+    "candidate links": "The prior gives these genes no measured miRNA, or min_variance left them out. Try a wider "
+    "prior, such as mircode.",
     "regulators": "Step A kept no miRNA for any gene. Try a lower threshold or a wider prior, and check in the account "
     "that genes and miRNAs were matched by sample.",
     "pairs": "No two genes both correlate and share a regulator. Try more genes, a wider prior or a lower min_cor.",
@@ -50,6 +53,29 @@ def directions(cohort: PreparedCohort) -> dict[str, str]:
     return {"positive": "range of the groups"}
 
 
+def coverage(cohort: PreparedCohort) -> str:
+    """How many of the genes, and of the lncRNAs, are in the prior."""
+    covered, lncrnas = set([] if cohort.targets is None else cohort.targets.gene), cohort.lncrnas
+    genes = f"The prior covers {len(covered):,} of the {cohort.genes.shape[1]:,} genes"
+    if not lncrnas:
+        return f"{genes}. None of the genes is known as a human lncRNA."
+    return f"{genes}, and {len(covered & lncrnas):,} of the {len(lncrnas):,} that are known as lncRNAs."
+
+
+def replication(again: pd.DataFrame, n_edges: int) -> str:
+    """How many of the edges a second cohort could test, and how they fared, from the table of `sponge.replicate`."""
+    if not n_edges:
+        return "There is no edge for the second cohort to test."
+    lacking = n_edges - len(again)
+    untested = f"It lacks a gene or a miRNA of {counted(lacking, 'edge')}." if lacking else ""
+    if again.empty:
+        return f"The second cohort can test no edge. {untested}"
+    return (
+        f"Of the {counted(len(again), 'edge')} that a second cohort can test, {are((again.mscor > 0).sum())} positive "
+        f"in mscor there, and {are((again.p_adj < 0.05).sum())} replicated at FDR 0.05. {untested}"
+    ).strip()
+
+
 def ran_out(network: Network) -> str:
     """At which step a ceRNA network with no edges lost its last candidates, and what to try."""
     step = network.steps.index[network.steps == 0][0]
@@ -67,7 +93,7 @@ def both_rules(default: int, published: int) -> str:
 def against_decoys(network: Network, decoys: Decoys) -> str:
     """Whether the real prior did better than its decoys."""
     counts = decoys.n_edges
-    numbers = f"it gives {network.n_edges:,} edges, and they give {counts.min():,} to {counts.max():,}"
+    numbers = f"it gives {counted(network.n_edges, 'edge')}, and they give {counts.min():,} to {counts.max():,}"
     numbers += f" (p = {decoys.p_value:.2g})"
     if decoys.p_value < 0.05:
         return f"The real prior does better than {len(counts)} decoys with random binding sites: {numbers}."

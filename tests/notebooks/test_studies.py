@@ -162,7 +162,9 @@ def test_one_anchor_needs_no_brackets():
 
 
 def test_sponge_with_no_edges(run):
-    findings = run(notebook="sponge", cohort="simulated_cerna", threshold=99, n_shuffles=1)
+    Path("anchors.txt").write_text("GENE007\nNOT_A_GENE\n")
+    findings = run(notebook="sponge", cohort="simulated_cerna", threshold=99, n_shuffles=1, anchors="anchors.txt")
+    assert "barely expressed: NOT_A_GENE." in findings
     assert "Of 0 tested gene pairs, none are ceRNA edges" in findings and "Central genes" not in headings()
     assert "ran out at the step “regulators”" in findings and "lower threshold" in findings
 

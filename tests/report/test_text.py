@@ -1,8 +1,10 @@
 from pathlib import Path
 
 import numpy as np
+import pandas as pd
 import pytest
 
+from ssnkit.report import phrases
 from ssnkit.report.provenance import without_folders
 from ssnkit.report.text import markdown, readable
 
@@ -38,3 +40,10 @@ def test_folders_are_cut_and_other_slashes_are_not():
     assert without_folders(f"Read {file} and '/a/b/y.csv'.", [file]) == "Read x.csv and 'y.csv'."
     unchanged = "miR-15/16/195, log2(x / 2), data/x.csv, https://example.org/a/b"
     assert without_folders(unchanged) == unchanged
+
+
+def test_edges_that_a_second_cohort_lacks_are_counted():
+    again = pd.DataFrame({"mscor": [0.2, -0.1], "p_adj": [0.01, 0.9]})
+    assert phrases.replication(again, 2).endswith("1 is replicated at FDR 0.05.")
+    assert phrases.replication(again, 5).endswith("It lacks a gene or a miRNA of 3 edges.")
+    assert phrases.replication(again.head(0), 1).startswith("The second cohort can test no edge.")
