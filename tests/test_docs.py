@@ -54,7 +54,7 @@ def test_the_walkthrough_can_be_followed(tmp_path, monkeypatch, capsys):
     monkeypatch.chdir(tmp_path)
     steps = re.findall(r"^```(\w+)\n(.*?)^```", (ROOT / "docs/walkthrough.md").read_text("utf-8"), re.DOTALL | re.M)
     variables = {}
-    for language, source in steps[:-2]:  # the last two are about a ceRNA study
+    for language, source in steps[:-1]:  # the last is about a ceRNA study
         if language == "yaml":
             Path("my.yaml").write_text(source)
             assert CliRunner().invoke(app, ["run", "my.yaml"]).exit_code == 0
