@@ -69,7 +69,7 @@ def match(options: CohortOptions, *, fewest: int = 3) -> Matched:
     account = Account()
     turned = embedded.with_rows_as_sheet(options)
     read, sheets = sources.read(turned or options, account)
-    options = _with_group(options, read.samples, [cells for _, cells in sheets])
+    options = _with_group(options, read.samples, [sheet.cells for sheet in sheets])
     needs = list(dict.fromkeys(filter(None, [options.group, options.blocks, *options.covariates])))
     asked = [*needs, *options.keep]
     if options.genes is not None:

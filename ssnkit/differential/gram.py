@@ -47,6 +47,9 @@ class Regrouping:
             own /= np.sqrt(np.maximum(np.einsum("q,qi,qi->i", weights, own, own), 1e-20))
             x[rows] = own
         tested = design.basis[units, -design.n_tested :] * self.shares[:, None]
+        if not design.levels:  # a spread that grows along the outcome would make every covariance grow
+            trend = design.basis[units, -1].astype(np.float32)
+            x /= np.sqrt(np.maximum(1 + np.outer(trend, trend @ x**2 / (trend @ trend)), 0.2))
         noise = _noise(tested, span(np.hstack([removed, self.removed])), strata)
         noise *= _margin(design) if order is None else 1
         return x, (tested / np.sqrt(noise)).astype(np.float32)

@@ -1,14 +1,17 @@
 """The paired gene and miRNA tables that every step of SPONGE starts from."""
 
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 import pandas as pd
 
 from ssnkit.checks import Table, as_table, drop_flat, shared_samples
+from ssnkit.columns import some_features, unit
 from ssnkit.covariates import covariate_terms, orthonormal, regress_out
 from ssnkit.errors import InputError
 from ssnkit.notes import note
+from ssnkit.parallel import one_blas_thread
 from ssnkit.screening import note_left_out, screen
 
 FEWEST_SAMPLES, ADVISED_SAMPLES = 10, 50
@@ -32,6 +35,18 @@ class Expression:
     def n_samples(self) -> int:
         """The sample size that is left: each coefficient of a covariate costs one."""
         return len(self.genes) - self.basis.shape[1] + 1
+
+    @cached_property
+    def kurtosis(self) -> float:
+        """How much correlations vary beyond normal theory, because some samples are extreme in genes and miRNAs alike.
+
+        In normal data, the mean of x²y² is 1 + 2r².
+        """
+        genes, mirnas = (unit(some_features(table).to_numpy()) for table in (self.genes, self.mirnas))
+        with one_blas_thread():
+            cor = genes.T @ mirnas
+            squares = (genes**2).sum(axis=1) @ (mirnas**2).sum(axis=1) * len(genes)
+        return max(1.0, float(squares / (cor.size + 2 * (cor**2).sum())))
 
 
 def paired(

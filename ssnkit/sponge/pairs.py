@@ -133,7 +133,7 @@ class Scan:
         self.x = np.ascontiguousarray(unit(data.mirnas.to_numpy()[:, used_mirnas]).T)
         with one_blas_thread():
             self.gene_mirna, self.mirna_mirna = self.z @ self.x.T, self.x @ self.x.T
-        self.kurtosis = _kurtosis(self.z, self.x, self.gene_mirna)
+        self.kurtosis = data.kurtosis
         if scope.pairs is None:
             self.tiles = self._rectangles(is_anchor[used_genes].sum(), is_partner[used_genes].sum())
         else:
@@ -230,12 +230,3 @@ def _links(data: Expression, regulators: pd.DataFrame, scope: Scope) -> tuple[np
     for family in np.unique(families[families > 0]):
         adjusted[families == family] = benjamini_hochberg(p_values[families == family])
     return genes, mirnas, adjusted
-
-
-def _kurtosis(genes: np.ndarray, mirnas: np.ndarray, cor: np.ndarray) -> float:
-    """How much correlations vary beyond normal theory, because some samples are extreme in genes and miRNAs alike.
-
-    In normal data, the mean of x²y² is 1 + 2r².
-    """
-    squares = np.einsum("iq,iq->q", genes, genes) @ np.einsum("iq,iq->q", mirnas, mirnas) * genes.shape[1]
-    return max(1.0, float(squares / max(cor.size + 2 * np.vdot(cor, cor), 1)))
