@@ -1,3 +1,5 @@
+import tracemalloc
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -123,3 +125,21 @@ def test_clusters_are_found_unless_a_covariate_explains_them(sizes, random_table
     expected = tissue.map(lambda code: f"cluster {code + 1}").tolist()
     assert ssnkit.sample_clusters(genes).tolist() == ssnkit.sample_clusters(genes[::-1]).tolist()[::-1] == expected
     assert ssnkit.sample_clusters(genes, covariates=tissue).nunique() == 1
+
+
+def test_a_large_cohort_needs_no_table_of_samples_by_edges_or_events():
+    cohort = datasets.simulate_rewiring(sizes=(2000, 2000), n_genes=200)
+    nets, survival = ssnkit.lioness(cohort.genes), ssnkit.io.survival(cohort.samples)
+    calls = (
+        lambda: ssnkit.sample_influence(nets),
+        lambda: ssnkit.principal_components(nets.random_edges()),
+        lambda: ssnkit.outliers(cohort.genes),
+        lambda: ssnkit.cox(cohort.genes, survival),
+    )
+    for call in calls:
+        tracemalloc.start()
+        try:
+            call()
+            assert tracemalloc.get_traced_memory()[1] < 250 * 2**20
+        finally:
+            tracemalloc.stop()

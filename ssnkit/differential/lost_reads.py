@@ -22,8 +22,10 @@ def lost_reads(
     """
     ends = pd.Index(edges.gene_a).append(pd.Index(edges.gene_b)).unique()
     parts = [table.loc[samples, table.columns.isin(ends.append(some_features(table).columns))] for table in tables]
-    genes = pd.concat(parts, axis=1)
-    genes = genes.loc[:, ~genes.columns.duplicated()]
+    genes = parts[0]
+    if len(parts) > 1:
+        genes = pd.concat(parts, axis=1)
+        genes = genes.loc[:, ~genes.columns.duplicated()]
     values = genes.to_numpy()
     a, b = (genes.columns.get_indexer(edges[end]) for end in ("gene_a", "gene_b"))
     r = np.nan_to_num([pair_correlations(values[rows], a, b) for rows in strata])

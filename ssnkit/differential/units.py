@@ -49,7 +49,7 @@ class UnitPearson(SampleNetworks):
     def product_moments(self, tile: Rectangle, basis: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
         """Return r, basisᵀ·e and Σe² as matrices, without forming e. The basis starts with a column of ones.
 
-        As in `rank_one.py`, e = r + (n − 1)·(s − r·t) with t = w_i·w_j − 1; but s sums u_i·u_j over a patient's samples.
+        As in `rank_one.py`, e = r + (n − 1)·(s − r·t) with t = w_i·w_j − 1. Here s sums u_i·u_j within a patient.
         """
         n, sizes = len(self), np.diff(self.starts)
         (d_i, u_i, wu_i, uu_i), (d_j, u_j, wu_j, uu_j) = (

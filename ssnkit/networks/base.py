@@ -215,8 +215,8 @@ class SampleNetworks(ABC):
         >>> len(ssnkit.lioness(cohort.genes).pairs_of("GENE07"))
         29
         """
-        names = [genes] if isinstance(genes, str) or not isinstance(genes, Iterable) else list(genes)
-        return self.layout.labels(*self.layout.touching(list(names)))
+        names: list[Hashable] = [genes] if isinstance(genes, str) or not isinstance(genes, Iterable) else list(genes)
+        return self.layout.labels(*self.layout.touching(names))
 
     def random_edges(self, n: int | None = None, *, seed: int = 0) -> pd.DataFrame:
         """Return every sample's weights for edges drawn at random. The default is enough for a PCA of any network.
