@@ -10,7 +10,8 @@ from ssnkit.differential.scores import PermutationResult
 
 
 def test_freedman_lane_matches_a_loop_over_permuted_residuals(from_r):
-    nets, s = ssnkit.lioness(from_r.genes), from_r.samples
+    by_name = sorted(from_r.genes.index, key=str)  # the order in which a design holds its samples
+    nets, s = ssnkit.lioness(from_r.genes.loc[by_name]), from_r.samples.loc[by_name]
     options = {"contrast": ("a", "b"), "covariates": s.age, "blocks": s.batch}
     result = ssnkit.permutation_test(nets, s.two, **options, method="limma", n_permutations=30, seed=3)
     d0, s0 = (result.edges.attrs[name] for name in ("prior_df", "prior_variance"))

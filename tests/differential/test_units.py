@@ -54,7 +54,8 @@ def test_permutations_move_whole_patients(repeated):
     test = EdgeTest(ssnkit.lioness(genes), groups, **AB, blocks=patients, **REWIRING)
     order = test.design.shuffle(np.random.default_rng(0))
     first = test.rewiring.data(order).nets.parts[0]
-    assert list(np.diff(first.starts)) == list(patients.value_counts().sort_index().iloc[order[:22]])
+    sizes = patients.value_counts()[patients[test.design.samples].unique()]  # patients in the order of the units
+    assert list(np.diff(first.starts)) == list(sizes.iloc[order[test.design.groups == 0]])
 
 
 @pytest.mark.parametrize("build", [ssnkit.lioness, ssnkit.sweet])
