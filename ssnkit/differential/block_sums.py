@@ -14,7 +14,7 @@ from ssnkit.compiled import compiled
 from ssnkit.networks.layout import Rectangle
 from ssnkit.networks.rank_one import RankOneNetworks, Side
 
-LARGEST_SMALL, MOST_LARGE = 4, 6
+LARGEST_SMALL, MOST_LARGE = 4, 16
 
 
 @dataclass(frozen=True)

@@ -14,7 +14,7 @@ from ssnkit.differential.thinning import rivals_of
 from ssnkit.networks.base import Recipe, SampleNetworks
 from ssnkit.networks.layout import Layout, Rectangle
 from ssnkit.networks.pearson import PEARSON, lioness_pearson
-from ssnkit.networks.rank_one import LARGEST_SAFE_W
+from ssnkit.networks.rank_one import LARGEST_SAFE_W, MOST_COLUMNS, weighted_products
 
 MOST_PRODUCTS = 6
 """The products of a patient's samples with each other, per sample, beyond which forming the weights is cheaper."""
@@ -41,7 +41,7 @@ class UnitPearson(SampleNetworks):
         sizes = np.diff(self.starts)
         return (
             blocks is None
-            and basis.shape[1] <= 8
+            and basis.shape[1] <= MOST_COLUMNS
             and sizes @ (sizes + 1) / 2 <= MOST_PRODUCTS * sizes.sum()
             and max(self.left[2][tile.rows].max(), self.right[2][tile.columns].max()) <= LARGEST_SAFE_W
         )
@@ -58,7 +58,7 @@ class UnitPearson(SampleNetworks):
         )
         r = self.left[0][tile.rows] @ self.right[0][tile.columns].T
         t = _sums_of_t(d_i, d_j, basis)
-        s = (u_i * np.repeat(basis, sizes, axis=0).T[:, None]) @ u_j.T
+        s = weighted_products(u_i, u_j, np.repeat(basis, sizes, axis=0).T)
         tt = _sums_of_t(d_i * (d_i + 2), d_j * (d_j + 2), basis[:, :1])[0] - 2 * t[0]
         squares = (n - 1) ** 2 * (uu_i @ uu_j.T + r * (r * tt - 2 * (wu_i @ wu_j.T - s[0])))
         sums = (n - 1) * (s - r * t)
@@ -116,7 +116,7 @@ def by_unit(nets: SampleNetworks, units: np.ndarray) -> SampleNetworks:
 
 def _sums_of_t(d_i: np.ndarray, d_j: np.ndarray, basis: np.ndarray) -> np.ndarray:
     """For each column of the basis, sum (1 + d_i)·(1 + d_j) − 1 over the patients."""
-    sums = (d_i * basis.T[:, None]) @ d_j.T
+    sums = weighted_products(d_i, d_j, basis.T)
     sums += (d_i @ basis).T[:, :, None]
     sums += (d_j @ basis).T[:, None]
     return sums

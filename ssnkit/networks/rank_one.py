@@ -20,6 +20,7 @@ from ssnkit.networks.layout import Layout, Rectangle, Tile
 
 LARGEST_SAFE_W = 30.0
 """Beyond this, one sample carries nearly all of a gene's variance, and expanded squares would lose digits."""
+MOST_COLUMNS = 24
 
 
 class Side:
@@ -83,7 +84,7 @@ class RankOneNetworks(SampleNetworks):
         """Matrix products cost two for each column of the basis, so wide ones are better served by the weights."""
         return (
             blocks is None
-            and basis.shape[1] <= 8
+            and basis.shape[1] <= MOST_COLUMNS
             and not (self.left.unsafe[tile.rows].any() or self.right.unsafe[tile.columns].any())
         )
 
@@ -99,7 +100,7 @@ class RankOneNetworks(SampleNetworks):
         d_j, u_j = self.right.d[tile.columns][:, q], self.right.u[tile.columns][:, q]
         even = bool((gain == gain[0]).all())  # then sums weighted by the gain are the first column's, rescaled
         columns = basis.T * gain if even else np.vstack([basis.T, gain]) * gain
-        s = (u_i * (columns * kappa)[:, None]) @ u_j.T
+        s = weighted_products(u_i, u_j, columns * kappa)
         ss = ((u_i * gain * kappa) ** 2) @ (u_j * u_j).T
         margins_i, margins_j = (np.vstack([columns @ d.T, (gain * gain) @ (d * d).T]) for d in (d_i, d_j))
         r = self.left.background[tile.rows] @ self.right.background[tile.columns].T
@@ -107,7 +108,7 @@ class RankOneNetworks(SampleNetworks):
             r,
             s,
             ss,
-            dd=(d_i * columns[:, None]) @ d_j.T,
+            dd=weighted_products(d_i, d_j, columns),
             wuwu=((u_i + d_i * u_i) * (gain * gain * kappa)) @ (u_j + d_j * u_j).T,
             margins_i=margins_i,
             margins_j=margins_j,
@@ -148,6 +149,14 @@ class RankOneNetworks(SampleNetworks):
         total *= self.gain
         total += self.base * (r_sum - 1 if self.layout.undirected else r_sum)  # a loop's weight is `base`
         return total[:, self._chosen].T
+
+
+def weighted_products(left: np.ndarray, right: np.ndarray, weights: np.ndarray) -> np.ndarray:
+    """Return left·diag(w)·rightᵀ for each row w of the weights. One at a time, they need little memory."""
+    products = np.empty((len(weights), len(left), len(right)))
+    for product, own in zip(products, weights, strict=True):
+        np.matmul(left * own, right.T, out=product)
+    return products
 
 
 @compiled()

@@ -21,6 +21,7 @@ DESIGNS = {
     "triplets": (np.array(list("ABC"))[ROWS % 3], ROWS // 3),
     "three groups in pairs": (np.array(list("ABC"))[ROWS % 3], ROWS // 2),
     "batches": (GROUPS, ROWS // 24),
+    "many batches": (GROUPS, ROWS // 6),
     "a trend in pairs": (np.sin(ROWS), ROWS // 2),
 }
 
