@@ -17,7 +17,7 @@ from ssnkit.io import read_expression, read_samples, read_targets
 from ssnkit.networks.base import SampleNetworks
 from ssnkit.networks.bonobo import bonobo
 from ssnkit.networks.lioness import lioness
-from ssnkit.networks.panda import lioness_panda, panda
+from ssnkit.networks.panda import lioness_panda, panda, prior_weights
 from ssnkit.networks.ssn import ssn
 from ssnkit.networks.sweet import sweet
 from ssnkit.screening import outliers
@@ -49,6 +49,7 @@ __all__ = [
     "permutation_test",
     "preselected_edges",
     "principal_components",
+    "prior_weights",
     "read_expression",
     "read_samples",
     "read_targets",

@@ -1,16 +1,19 @@
 """PANDA's iteration (Glass et al. 2013), on plain arrays.
 
-The two square matrices are symmetric, so only their lower triangles are updated and read.
+The network is held as genes x regulators, in double precision. `dtype` is the precision of the matrix products.
 """
+
+from collections.abc import Iterator
+from functools import partial
 
 import numpy as np
 
 from ssnkit.compiled import compiled
 from ssnkit.errors import InputError
+from ssnkit.networks.symmetric import RATE, Map, Symmetric
 from ssnkit.parallel import slices
 
-RATE, TOLERANCE, MAX_STEPS = 0.1, 1e-3, 200
-BAND = 128
+TOLERANCE, MAX_STEPS = 1e-3, 200
 
 
 def normalised(matrix: np.ndarray) -> np.ndarray:
@@ -24,53 +27,47 @@ def normalised(matrix: np.ndarray) -> np.ndarray:
     return _add_scores(np.ascontiguousarray(matrix), *scales)
 
 
-def pass_messages(motif: np.ndarray, interaction: np.ndarray, coexpression: np.ndarray) -> np.ndarray:
-    """Return the regulators x genes network, from three normalised matrices."""
-    w = motif.copy()
-    p, c = _Symmetric(interaction), _Symmetric(coexpression)
+def band_height(n_genes: int) -> int:
+    """Tall bands multiply faster, but their squares on the diagonal are computed twice over."""
+    return int(np.clip(n_genes // 1024 * 64, 128, 512))
+
+
+def pass_messages(
+    motif: np.ndarray, interaction: np.ndarray, z: np.ndarray, dtype: type, each: Map = map
+) -> np.ndarray:
+    """Return the network, from the normalised motifs and interactions, and expression in columns of unit length."""
+    w, rounded = motif.copy(), motif.astype(dtype)
+    parts = slices(len(w), band_height(len(w)))
+    p = Symmetric([slice(0, len(interaction))], [interaction], dtype)
+    c = Symmetric(parts, _coexpression(z, parts), dtype)
+    of_genes, of_regulators = np.einsum("ji,ji->j", w, w), np.einsum("ji,ji->i", w, w)
+
+    def update(before: np.ndarray, k: int) -> np.ndarray:
+        part, totals = parts[k], np.zeros(len(before) + 1)
+        by_regulators = rounded[part] @ p.bands[0], p.diagonal, p.squares, of_genes[part]
+        by_genes = c.rows_times(k, rounded), c.diagonal[part], c.squares[part], before
+        _blend_network(w[part], by_regulators, by_genes, totals)
+        return totals
+
     for step in range(MAX_STEPS):
-        gap = _blend_network(w, p.times(w), c.times(w.T), p.squares, c.squares, *_squared_lengths(w))
+        totals = sum(each(partial(update, of_regulators), range(len(parts))))
+        gap, of_regulators = totals[-1] / w.size, totals[:-1]
         if gap <= TOLERANCE:
             return w
-        for matrix, profiles, squares in zip((p, c), (w, w.T), _squared_lengths(w), strict=True):
-            matrix.blend(profiles, squares, np.exp(2 * RATE * step))
+        rounded[:] = w
+        p.blend(rounded.T, of_regulators, np.exp(2 * RATE * step))
+        c.blend(rounded, of_genes, np.exp(2 * RATE * step), each)
     raise InputError(f"PANDA did not converge in {MAX_STEPS} steps. Check that the motif prior is not constant.")
 
 
-class _Symmetric:
-    """A symmetric matrix as bands of its lower triangle, each with its whole square on the diagonal."""
-
-    def __init__(self, matrix: np.ndarray) -> None:
-        self.parts = slices(len(matrix), BAND)
-        self.bands = [matrix[part, : part.stop].copy() for part in self.parts]
-        self.squares = np.einsum("ij,ij->i", matrix, matrix)
-
-    def times(self, right: np.ndarray) -> np.ndarray:
-        right = np.ascontiguousarray(right)
-        product = np.empty(right.shape)
-        for part, band in zip(self.parts, self.bands, strict=True):
-            np.matmul(band, right[: part.stop], out=product[part])
-            product[: part.start] += band[:, : part.start].T @ right[part]
-        return product
-
-    def blend(self, profiles: np.ndarray, profile_squares: np.ndarray, growth: float) -> None:
-        """Move towards the profiles' similarity, whose diagonal is the others' SD x dimension x `growth`."""
-        n = len(profiles)
-        profiles = np.ascontiguousarray(profiles)
-        totals = np.zeros((3, n))
-        for part, band in zip(self.parts, self.bands, strict=True):
-            _blend_band(band, profiles[part] @ profiles[: part.stop].T, profile_squares, part.start, *totals)
-        mean, mean_square = totals[:2] / max(n - 1, 1)
-        target = np.sqrt(np.maximum(mean_square - mean**2, 0)) * n * growth
-        self.squares = totals[2]
-        for part, band in zip(self.parts, self.bands, strict=True):
-            diagonal = np.einsum("ii->i", band[:, part])
-            diagonal += RATE * (target[part] - diagonal)
-            self.squares[part] += diagonal**2
-
-
-def _squared_lengths(w: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    return np.einsum("ij,ij->i", w, w), np.einsum("ij,ij->j", w, w)
+def _coexpression(z: np.ndarray, parts: list[slice]) -> Iterator[np.ndarray]:
+    """Yield the bands of the `normalised` correlations. Each row's mean and SD follow from z, with no whole matrix."""
+    centre = z.mean(axis=1)
+    apart = z - centre[:, None]
+    variance = np.einsum("qj,qj->j", z, np.linalg.multi_dot([apart, apart.T, z])) / z.shape[1]
+    mean, scale = centre @ z, (2 * np.where(variance > 1e-24, variance, 1.0)) ** -0.5
+    for part in parts:
+        yield _add_scores(z[:, part].T @ z[:, : part.stop], mean[part], scale[part], mean, scale)
 
 
 @compiled(fastmath=True)
@@ -79,56 +76,25 @@ def _tanimoto(dot: float, first: float, second: float) -> float:
 
 
 @compiled(fastmath=True)
-def _blend_network(
-    w: np.ndarray,
-    pw: np.ndarray,
-    cw: np.ndarray,
-    p_squares: np.ndarray,
-    c_squares: np.ndarray,
-    row_squares: np.ndarray,
-    column_squares: np.ndarray,
-) -> float:
+def _blend_network(w: np.ndarray, by_regulators: tuple, by_genes: tuple, totals: np.ndarray) -> None:
+    """Update some genes' weights and squared lengths. `totals` gets the regulators' squared lengths, then the gap."""
+    pw, p_diagonal, p_squares, of_genes = by_regulators
+    cw, c_diagonal, c_squares, of_regulators = by_genes
     gap = 0.0
-    wc = np.ascontiguousarray(cw.T)
-    for i in range(w.shape[0]):
-        for j in range(w.shape[1]):
-            responsibility = _tanimoto(pw[i, j], p_squares[i], column_squares[j])
-            availability = _tanimoto(wc[i, j], row_squares[i], c_squares[j])
-            change = (responsibility + availability) / 2 - w[i, j]
+    for j in range(len(w)):
+        row, length, diagonal, square = w[j], of_genes[j], c_diagonal[j], c_squares[j]
+        for i in range(len(row)):
+            responsibility = _tanimoto(pw[j, i] + p_diagonal[i] * row[i], p_squares[i], length)
+            availability = _tanimoto(cw[j, i] + diagonal * row[i], of_regulators[i], square)
+            change = (responsibility + availability) / 2 - row[i]
             gap += abs(change)
-            w[i, j] += RATE * change
-    return gap / w.size
-
-
-@compiled(fastmath=True)
-def _blend_band(
-    band: np.ndarray,
-    dots: np.ndarray,
-    profile_squares: np.ndarray,
-    start: int,
-    sums: np.ndarray,
-    squares: np.ndarray,
-    band_squares: np.ndarray,
-) -> None:
-    """Blend the cells below the diagonal, and add each to the totals of both its row and its column."""
-    for row in range(len(band)):
-        i, cells, similarity = start + row, band[row], dots[row]
-        own = profile_squares[i]
-        total = square = band_square = 0.0
-        for j in range(i):
-            similarity[j] = _tanimoto(similarity[j], own, profile_squares[j])
-            cells[j] += RATE * (similarity[j] - cells[j])
-        for j in range(i):
-            sums[j] += similarity[j]
-            squares[j] += similarity[j] ** 2
-            total += similarity[j]
-            square += similarity[j] ** 2
-        for j in range(i):
-            band_squares[j] += cells[j] ** 2
-            band_square += cells[j] ** 2
-        sums[i], squares[i], band_squares[i] = total, square, band_square
-        for above in range(row):
-            band[above, i] = cells[start + above]
+            row[i] += RATE * change
+        length = 0.0
+        for i in range(len(row)):
+            totals[i] += row[i] ** 2
+            length += row[i] ** 2
+        of_genes[j] = length
+    totals[-1] = gap
 
 
 @compiled()

@@ -1,23 +1,28 @@
 """PANDA (Glass et al. 2013) and LIONESS over it: regulatory networks from motifs, interactions and co-expression."""
 
 from collections.abc import Hashable, Iterable
+from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
 
 import numpy as np
 import pandas as pd
 
-from ssnkit.checks import Table, require_fit, usable_genes
-from ssnkit.columns import unit
-from ssnkit.errors import InputError, examples
+from ssnkit.checks import Table, usable_genes
 from ssnkit.networks.base import SampleNetworks
-from ssnkit.networks.message_passing import normalised, pass_messages
+from ssnkit.networks.layout import LabelledPairs, pair_labels
+from ssnkit.networks.panda_model import PandaModel, edge_matrix, edge_table
 from ssnkit.networks.refit import Refit
-from ssnkit.notes import note
+from ssnkit.networks.store import stored_precision
 from ssnkit.parallel import RunOptions, Workers
 
+WEIGHTS_MEMORY = 2**28
+"""Networks of more bytes than this go to a temporary folder, which leaves the memory to the fits."""
 
-def panda(genes: Table, motif: pd.DataFrame, ppi: pd.DataFrame | None = None) -> pd.DataFrame:
+
+def panda(
+    genes: Table, motif: pd.DataFrame, ppi: pd.DataFrame | None = None, *, precision: str = "auto"
+) -> pd.DataFrame:
     """Estimate the cohort's regulatory network from motifs, protein interactions and co-expression (PANDA).
 
     Parameters
@@ -31,6 +36,9 @@ def panda(genes: Table, motif: pd.DataFrame, ppi: pd.DataFrame | None = None) ->
     ppi
         Interactions between the regulators, an edge table read by column order: regulator, regulator, weight. Edges
         to other regulators are ignored. By default, there are no interactions.
+    precision
+        Whether matrix products are in "single" or "double" precision. Single takes half the time and memory, and
+        "auto" chooses it above 2,000 genes.
 
     Returns
     -------
@@ -47,7 +55,8 @@ def panda(genes: Table, motif: pd.DataFrame, ppi: pd.DataFrame | None = None) ->
     >>> ssnkit.panda(cohort.genes, motif).shape
     (3, 30)
     """
-    return _PandaFit(motif, ppi, usable_genes(genes, leave_one_out=False))(None)
+    table = usable_genes(genes, leave_one_out=False)
+    return PandaModel(motif, ppi, table.columns, precision).network(table.to_numpy())
 
 
 def lioness_panda(
@@ -55,6 +64,7 @@ def lioness_panda(
     motif: pd.DataFrame,
     ppi: pd.DataFrame | None = None,
     *,
+    precision: str = "auto",
     samples: Iterable[Hashable] | None = None,
     out: str | Path | None = None,
     executor: Workers = None,
@@ -73,10 +83,14 @@ def lioness_panda(
     ppi
         Interactions between the regulators, an edge table read by column order: regulator, regulator, weight. Edges
         to other regulators are ignored. By default, there are no interactions.
+    precision
+        Whether matrix products are in "single" or "double" precision. Single takes half the time and memory, and
+        "auto" chooses it above 2,000 genes. A folder of networks keeps the precision that it was started with.
     samples
         The samples whose networks are made; by default, all. The background is always the whole cohort.
     out
-        A folder for the networks, from which an interrupted run resumes. By default they are kept in memory.
+        A folder for the networks, from which an interrupted run resumes. By default they are kept in memory or,
+        above 256 MiB, in a temporary folder.
     executor, progress
         Where the work runs (a `concurrent.futures.Executor` or a Dask client; by default, a thread on each CPU),
         and whether to show a progress bar.
@@ -98,70 +112,56 @@ def lioness_panda(
     >>> nets.strength(of="regulators").shape
     (2, 3)
     """
-    cost = 10 * (_edge_table(motif, "motif").source.nunique() + 30)
-    return Refit(
-        "LIONESS, PANDA", partial(_PandaFit, motif, ppi), out, RunOptions(executor=executor, progress=progress), cost
-    )(usable_genes(genes), samples)
+    table = usable_genes(genes)
+    if precision == "auto" and out is not None:
+        precision = stored_precision(out) or precision
+    model = PandaModel(motif, ppi, table.columns, precision)
+    in_turn = model.size.takes_turns(executor)
+    refit = Refit(
+        "LIONESS, PANDA",
+        partial(_Without, model),
+        out,
+        RunOptions(executor=executor, progress=progress),
+        cost_per_pair=10 * (len(model.regulators) + 30),
+        dtype=model.size.dtype,
+        in_turn=in_turn,
+        most_in_memory=WEIGHTS_MEMORY,
+    )
+    return refit(table, samples)
 
 
-class _PandaFit:
-    """What all refits share. Leaving a sample out changes the co-expression by rank one."""
+@dataclass(frozen=True)
+class _Without:
+    model: PandaModel
+    table: pd.DataFrame
 
-    def __init__(self, motif: pd.DataFrame, ppi: pd.DataFrame | None, table: pd.DataFrame) -> None:
-        require_fit(4 * table.shape[1] ** 2, f"PANDA on {table.shape[1]:,} genes", "Use most_variable().")
-        motif = _edge_table(motif, "motif")
-        self.genes = table.columns
-        self.regulators = pd.Index(sorted(set(motif.source), key=str))
-        absent = ~self.genes.isin(motif.target)
-        if absent.all():
-            raise InputError(
-                f"No gene of the motif table ({examples(motif.target.unique(), 3)}) is in the expression table "
-                f"({examples(self.genes, 3)}). Its columns must be regulator, gene, weight, named alike."
-            )
-        if absent.any():
-            note(f"Genes with no motif get prior weights of 0: {examples(self.genes[absent])}.")
-        self.motif = normalised(_matrix(motif, self.regulators, self.genes))
-        self.interaction = normalised(_interactions(ppi, self.regulators))
-        self.z = unit(table.to_numpy())
-        self.r = self.z.T @ self.z
-
-    def __call__(self, q: int | None) -> pd.DataFrame:
-        r = self.r
-        if q is not None:
-            r = r - np.outer(self.z[q] * len(self.z) / (len(self.z) - 1), self.z[q])
-            scale = r.diagonal() ** -0.5
-            r *= scale
-            r *= scale[:, None]
-        network = pass_messages(self.motif, self.interaction, normalised(r))
-        return pd.DataFrame(network, index=self.regulators, columns=self.genes)
+    def __call__(self, q: int | None, threads: Workers = None) -> pd.DataFrame:
+        values = self.table.to_numpy()
+        return self.model.network(values if q is None else np.delete(values, q, axis=0), threads)
 
 
-def _edge_table(table: pd.DataFrame, what: str) -> pd.DataFrame:
-    if not isinstance(table, pd.DataFrame) or table.shape[1] != 3:
-        raise InputError(f"The {what} table must have three columns: two names and a weight.")
-    table = table.set_axis(["source", "target", "weight"], axis=1)
-    table = table.assign(weight=pd.to_numeric(table.weight, errors="coerce"))
-    if (bad := table.isna().any(axis=1) | np.isinf(table.weight)).any():
-        raise InputError(f"Row {bad.to_numpy().argmax() + 1} of the {what} table lacks a name or a finite weight.")
-    return table
+def prior_weights(edges: LabelledPairs, motif: pd.DataFrame) -> np.ndarray:
+    """Look up edges in PANDA's motif prior. An edge that has no motif has a weight of 0.
 
+    Parameters
+    ----------
+    edges
+        A table with the regulator as gene_a and its target as gene_b, or a list of such pairs.
+    motif
+        The motif prior, an edge table read by column order: regulator, gene, weight.
 
-def _matrix(edges: pd.DataFrame, rows: pd.Index, columns: pd.Index) -> np.ndarray:
-    """An edge that is listed more than once takes its highest weight."""
-    weights = edges.groupby(["source", "target"], observed=True).weight.max().unstack(fill_value=0)
-    return weights.reindex(index=rows, columns=columns, fill_value=0).to_numpy(dtype=float, copy=True)
+    Returns
+    -------
+    ndarray
+        Each edge's weight in the prior.
 
-
-def _interactions(ppi: pd.DataFrame | None, regulators: pd.Index) -> np.ndarray:
-    if ppi is None:
-        return np.eye(len(regulators))
-    ppi = _edge_table(ppi, "interaction")
-    if not (ppi.source.isin(regulators) & ppi.target.isin(regulators)).any():
-        raise InputError(
-            f"No interaction ({examples(ppi.source.unique(), 3)}) joins two regulators of the motif table "
-            f"({examples(regulators, 3)}). Use the same kind of names."
-        )
-    mirrored = ppi.rename(columns={"source": "target", "target": "source"})
-    matrix = _matrix(pd.concat([ppi, mirrored]), regulators, regulators)
-    np.fill_diagonal(matrix, 1)
-    return matrix
+    Examples
+    --------
+    >>> import pandas as pd
+    >>> import ssnkit
+    >>> motif = pd.DataFrame({"regulator": ["TP53"], "gene": ["MDM2"], "weight": [1]})
+    >>> ssnkit.prior_weights([("TP53", "MDM2"), ("TP53", "ACTB")], motif).tolist()
+    [1.0, 0.0]
+    """
+    (a, regulators), (b, targets) = (names.factorize() for names in pair_labels(edges))
+    return edge_matrix(edge_table(motif, "motif"), regulators, targets)[a, b]
