@@ -6,9 +6,11 @@ from ssnkit.columns import most_variable, principal_components
 from ssnkit.differential.diagnostics import edge_influence, group_correlations, sample_influence
 from ssnkit.differential.edges import differential_edges
 from ssnkit.differential.moderated import moderated_t
+from ssnkit.differential.panda_cost import panda_cost
 from ssnkit.differential.permutation import affordable_permutations, permutation_test
 from ssnkit.differential.preselection import correlation_difference, preselected_edges, shuffled_calls
 from ssnkit.differential.survival import cox
+from ssnkit.differential.targeting import Targeting, differential_targeting
 from ssnkit.enrichment import enrichment
 from ssnkit.errors import InputError
 from ssnkit.folder import Results, load_results
@@ -27,11 +29,13 @@ __all__ = [
     "PreparedCohort",
     "Results",
     "SampleNetworks",
+    "Targeting",
     "affordable_permutations",
     "bonobo",
     "correlation_difference",
     "cox",
     "differential_edges",
+    "differential_targeting",
     "edge_centralities",
     "edge_influence",
     "enrichment",
@@ -45,6 +49,7 @@ __all__ = [
     "node_centralities",
     "outliers",
     "panda",
+    "panda_cost",
     "partners",
     "permutation_test",
     "preselected_edges",

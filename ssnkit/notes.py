@@ -12,6 +12,9 @@ Arguments = ParamSpec("Arguments")
 Result = TypeVar("Result")
 _collected: ContextVar[list[tuple[str, str]] | None] = ContextVar("collected", default=None)
 
+ANNOUNCEMENT = "ssnkit: "
+"""Starts a line of a notebook's stderr that `ssnkit run` repeats on the terminal."""
+
 
 class InputNote(UserWarning):
     """Something was done to the input, where only one treatment was sensible."""

@@ -2,13 +2,14 @@
 
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
-from typing import Self, TypedDict, Unpack
+from typing import Literal, Self, TypedDict, Unpack
 
 import numpy as np
 import pandas as pd
 
 from ssnkit import io
 from ssnkit.checks import positions
+from ssnkit.cohort.motifs import Edges, default_genes, matched_motif, read_prior
 from ssnkit.columns import most_variable
 from ssnkit.datasets.cohort import Cohort
 from ssnkit.differential.edges import differential_edges
@@ -218,18 +219,28 @@ class PreparedCohort(Cohort):
         return {"anchors": lncrnas, "among": mrnas}
 
     def choose_genes(
-        self, n_genes: int | None, *, gene_list: Iterable[str] | str | None = None, also: Iterable[str] = ()
+        self,
+        n_genes: int | Literal["auto"] | None,
+        *,
+        gene_list: Iterable[str] | str | None = None,
+        also: Iterable[str] = (),
+        motif: Edges | None = None,
+        out: str | None = None,
     ) -> pd.DataFrame:
         """Return the expression of the genes that a network is to be built from.
 
         Parameters
         ----------
         n_genes
-            The number of most variable genes to take, or None for all.
+            The number of most variable genes to take, or None for all. "auto" means 500 or, with a `motif`, its genes.
         gene_list
             Genes to take instead, as `find_genes` accepts them.
         also
             Genes to take in any case.
+        motif
+            PANDA's motif prior, as a table or a file.
+        out
+            The folder of PANDA's networks. If it holds those of the 500 most variable genes, "auto" keeps to them.
 
         Returns
         -------
@@ -242,8 +253,39 @@ class PreparedCohort(Cohort):
         >>> ssnkit.load_cohort(cohort="simulated_rewiring").choose_genes(20).shape
         (100, 20)
         """
-        chosen = self.find_genes(gene_list) or most_variable(self.genes, n_genes or self.genes.size).columns
+        listed = self.find_genes(gene_list)
+        if n_genes == "auto" and motif is not None and not listed:
+            return default_genes(self.genes, motif, self.find_genes(also), out)
+        chosen = listed or most_variable(self.genes, 500 if n_genes == "auto" else n_genes or self.genes.size).columns
         return self.genes[list(dict.fromkeys([*chosen, *self.find_genes(also)]))]
+
+    def panda_priors(
+        self, genes: pd.DataFrame, motif: Edges | None, ppi: Edges | None = None
+    ) -> dict[str, pd.DataFrame]:
+        """Read PANDA's priors, and give the motifs' targets the cohort's identifiers.
+
+        Parameters
+        ----------
+        genes
+            The network's genes, as from `choose_genes`.
+        motif, ppi
+            The regulators' targets and their interactions, as tables or files.
+
+        Returns
+        -------
+        dict
+            Whichever of `motif` and `ppi` were given, for `ssnkit.panda` or `ssnkit.differential_targeting`.
+
+        Examples
+        --------
+        >>> import ssnkit
+        >>> simulated, motif = ssnkit.datasets.simulate_targeting()
+        >>> cohort = ssnkit.load_cohort(genes=simulated.genes)
+        >>> ssnkit.panda(cohort.genes, **cohort.panda_priors(cohort.genes, motif)).shape
+        (10, 100)
+        """
+        tables = {} if motif is None else {"motif": matched_motif(motif, genes.columns)}
+        return tables if ppi is None else tables | {"ppi": read_prior(ppi, "interaction")}
 
     def networks(
         self,
@@ -251,8 +293,8 @@ class PreparedCohort(Cohort):
         *,
         method: str = "pearson",
         reference: object = None,
-        motif: str | None = None,
-        ppi: str | None = None,
+        motif: Edges | None = None,
+        ppi: Edges | None = None,
         out: str | None = None,
         **run: Unpack[RunOptions],
     ) -> SampleNetworks:
@@ -267,7 +309,7 @@ class PreparedCohort(Cohort):
         reference
             For SSN, the group whose samples are the reference.
         motif, ppi
-            For PANDA, the files of regulators' targets and of their interactions.
+            For PANDA, the regulators' targets and their interactions, as tables or files.
         out
             A folder in which refitted networks are kept, so that an interrupted run resumes.
         executor, progress
@@ -284,10 +326,7 @@ class PreparedCohort(Cohort):
         >>> len(cohort.networks(cohort.choose_genes(20), method="ssn", reference="A"))
         100
         """
-        tables = {name: io.read_edges(path) for name, path in (("motif", motif), ("ppi", ppi)) if path}
-        if motif:
-            targets = tables["motif"].target
-            tables["motif"]["target"] = targets.map(io.match_genes(targets.unique(), genes.columns)).fillna(targets)
+        tables = self.panda_priors(genes, motif, ppi)
         if method == "ssn":
             if self.groups is None or reference is None:
                 raise InputError("SSN needs a cohort with a group, and the label of the reference group.")

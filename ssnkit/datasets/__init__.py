@@ -5,6 +5,7 @@ from ssnkit.datasets.cohort import Cohort
 from ssnkit.datasets.published import breast, liver, osteosarcoma, sponge_covariances, targets
 from ssnkit.datasets.regulation import simulate_regulation
 from ssnkit.datasets.simulated import simulated_cerna, simulated_rewiring, simulated_subtypes
+from ssnkit.datasets.targeting import simulate_targeting
 
 __all__ = [
     "Cohort",
@@ -14,6 +15,7 @@ __all__ = [
     "simulate_individuals",
     "simulate_regulation",
     "simulate_rewiring",
+    "simulate_targeting",
     "simulated_cerna",
     "simulated_rewiring",
     "simulated_subtypes",

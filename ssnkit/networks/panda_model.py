@@ -19,7 +19,7 @@ MANY_GENES = 2000
 """Above this, products are in single precision by default, and threads can share a fit."""
 FITS_MEMORY = 2**30
 """Fits run side by side only while they take fewer bytes than this together."""
-USUAL_STEPS = 35
+USUAL_STEPS = 30
 
 
 class PandaModel:
@@ -88,7 +88,7 @@ class FitSize:
                 times.append(time.perf_counter() - start)
         products = 1.5 * self.n_genes * (self.n_genes + width) * min(times) / left.size
         cells = self.n_genes * (self.n_genes / 2 + 3 * width)
-        return USUAL_STEPS * (1.2 * products + 1.5e-9 * cells + 1e-4)
+        return USUAL_STEPS * (1.1 * products + 1.5e-9 * cells + 1e-4)
 
 
 def edge_table(table: pd.DataFrame, what: str) -> pd.DataFrame:

@@ -120,7 +120,7 @@ def in_turn(function: Callable, items: Collection, label: str, *, progress: bool
 
 
 class _Temporary:
-    """A folder that is removed with this object, and not with a copy of it in another process."""
+    """A folder that is removed with this object."""
 
     def __init__(self) -> None:
         self.path = tempfile.mkdtemp(prefix="ssnkit-")

@@ -47,6 +47,9 @@ class Rows:
         self.path, self.offset, self.keep = str(mapped.filename), mapped.offset, keep
         self.shape, self.dtype = mapped.shape, mapped.dtype
 
+    def __reduce__(self) -> tuple:
+        return np.asarray, (np.asarray(np.load(self.path, mmap_mode="r")),)  # a worker need not see this disk
+
     def __getitem__(self, row: int) -> np.ndarray:
         start = self.offset + int(row) * self.shape[1] * self.dtype.itemsize
         return np.fromfile(self.path, self.dtype, self.shape[1], offset=start)

@@ -1,7 +1,7 @@
 """The parameters of the notebook `lioness`."""
 
 from pathlib import Path
-from typing import ClassVar, Literal, Self
+from typing import Annotated, ClassVar, Literal, Self
 
 from pydantic import Field, model_validator
 
@@ -14,7 +14,11 @@ class Lioness(Outcomes, AdjustmentOptions, GroupOptions, CohortParameters):
     essentials: ClassVar[tuple[str, ...]] = ("genes", "samples", "group", "contrast", "covariates")
 
     group: str = Field("group", description=GroupOptions.model_fields["group"].description)
-    n_genes: int | None = Field(500, ge=2, description="The number of most variable genes to use. `null` means all.")
+    n_genes: Annotated[int, Field(ge=2)] | Literal["auto"] | None = Field(
+        "auto",
+        description="The number of most variable genes to use. `null` means all. `auto` means 500 or, for PANDA, the "
+        "genes of the prior.",
+    )
     gene_list: list[str] | str | None = Field(None, description="Genes to use instead, as a list or in a file.")
     focus: list[str] = Field([], description="Genes to look at closely. They join the network in any case.")
     method: Literal["pearson", "spearman", "partial", "panda", "ssn", "sweet", "bonobo"] = Field(

@@ -5,6 +5,7 @@ from ssnkit.plot.networks import network
 from ssnkit.plot.points import centrality, degree_distribution, edge_scatter, quantiles, samples, scatter
 from ssnkit.plot.spreads import against_null, by_group, distributions, null_grid
 from ssnkit.plot.summaries import bars, intervals, kaplan_meier, lines
+from ssnkit.plot.volcano import volcano
 
 __all__ = [
     "against_null",
@@ -24,4 +25,5 @@ __all__ = [
     "quantiles",
     "samples",
     "scatter",
+    "volcano",
 ]

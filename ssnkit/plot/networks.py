@@ -11,6 +11,7 @@ from matplotlib.cm import ScalarMappable
 from matplotlib.collections import LineCollection
 from matplotlib.colors import ListedColormap, Normalize, to_hex
 from matplotlib.lines import Line2D
+from matplotlib.patches import FancyArrowPatch
 from matplotlib.pyplot import get_cmap
 
 from ssnkit.checks import require_columns
@@ -33,6 +34,7 @@ def network(
     threshold: float = THRESHOLD,
     labels: Mapping | pd.Series | None = None,
     marked: Collection = (),
+    directed: bool = False,
     mirnas: pd.DataFrame | None = None,
     max_edges: int = 150,
     max_mirnas: int = 25,
@@ -61,6 +63,9 @@ def network(
         The symbol to show for each identifier.
     marked
         The genes to draw as squares.
+    directed
+        Whether gene_a regulates gene_b. Regulators are then diamonds, and arrows point to their targets. If the table
+        has the column in_prior, edges that the prior lacks are dashed.
     mirnas
         Each gene's miRNAs (gene, mirna). Those that most edges share are added, as triangles.
     max_edges
@@ -101,11 +106,18 @@ def network(
     segments = np.stack([place.loc[links[end], ["x", "y"]].to_numpy() for end in ENDS], axis=1)
     edge_colours, widths = edge_styles(shown, weight, kind)
     ax.add_collection(LineCollection(list(segments[len(shown) :]), colors=GREY, linewidths=0.5, alpha=0.6, zorder=1))
-    ax.add_collection(LineCollection(list(segments[: len(shown)]), colors=edge_colours, linewidths=widths, alpha=0.8))
+    dashes = np.where(shown.in_prior, "-", "--").tolist() if directed and "in_prior" in shown else ["-"] * len(shown)
+    if directed:
+        _arrows(ax, segments, radii(place)[shown.gene_b], edge_colours, widths, dashes)
+    else:
+        ax.add_collection(
+            LineCollection(list(segments[: len(shown)]), colors=edge_colours, linewidths=widths, alpha=0.8)
+        )
 
     fills, scale = node_colours(place.index, node_values, threshold)
     is_mirna = place.index.isin(binding.gene_b)
     shapes = np.where(is_mirna, "^", np.where(place.index.isin(list(marked)), "s", "o"))
+    shapes[directed & place.index.isin(shown.gene_a)] = "D"
     nodes = place.assign(fill=np.where(is_mirna, _MIRNA, fills), shape=shapes, radius=radii(place))
     for shape, part in nodes.groupby("shape"):
         ax.scatter(part.x, part.y, (2 * part.radius) ** 2, part.fill, marker=shape, ec=_OUTLINE, lw=0.7, zorder=3)
@@ -120,7 +132,9 @@ def network(
     for name, colour in (kind_colours(shown[kind]) if kind else signs).items():
         if colour in edge_colours:
             entries[name] = Line2D([], [], color=colour, linewidth=2.5)
-    for shape, name, fill in (("s", marked_label, "white"), ("^", "miRNA", _MIRNA)):
+    if "--" in dashes:
+        entries["not in the prior"] = Line2D([], [], color=_OUTLINE, linestyle="--")
+    for shape, name, fill in (("D", "regulator", "white"), ("s", marked_label, "white"), ("^", "miRNA", _MIRNA)):
         if shape in shapes:
             entries[name] = dot(fill, shape, markeredgecolor=_OUTLINE, markersize=7)
     sizes = shown[weight].abs()
@@ -131,6 +145,14 @@ def network(
     if scale is not None and node_values is not None:
         colour_bar(ax, scale, node_label or node_values.name, (1.01, 0.3, 0.018, 0.4))
     return ax
+
+
+def _arrows(ax: Axes, segments: np.ndarray, gaps: pd.Series, colours: list, widths: np.ndarray, dashes: list) -> None:
+    """Each arrow stops at the rim of its target."""
+    for ends, gap, colour, width, dash in zip(segments, gaps, colours, widths, dashes, strict=False):
+        shared = {"color": colour, "shrinkA": 0, "mutation_scale": 9 + 2 * width}
+        ax.add_patch(FancyArrowPatch(*ends, arrowstyle="-", shrinkB=gap + 4, lw=width, ls=dash, alpha=0.8, **shared))
+        ax.add_patch(FancyArrowPatch(*ends, arrowstyle="-|>", shrinkB=gap, lw=0, **shared))
 
 
 def edge_styles(edges: pd.DataFrame, weight: str, kind: str | None = None) -> tuple[list[str], np.ndarray]:

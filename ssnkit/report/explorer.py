@@ -25,6 +25,7 @@ def explorer(
     kind: str | None = None,
     node_values: pd.Series | None,
     labels: Mapping | pd.Series | None,
+    directed: bool = False,
 ) -> models.Column:
     """Draw the edges as `plot.network` does, under a box that finds a gene."""
     place = positions(edges)
@@ -52,6 +53,7 @@ def explorer(
         | {"x": place.x.tolist(), "y": place.y.tolist(), "size": (2.8 * radii(place)).round().tolist()}
         | {"name": list(names.values()), "key": [str(gene) for gene in names], "degree": place.degree.tolist()}
         | {"colour": node_colours(place.index, node_values)[0]}
+        | ({"marker": ["diamond" if own else "circle" for own in place.index.isin(edges.gene_a)]} if directed else {})
     )
 
     zoom = models.WheelZoomTool(modifiers="ctrl")  # a bare wheel scrolls the page
@@ -62,6 +64,8 @@ def explorer(
     plot.toolbar.logo = None
     lines = plot.multi_line("xs", "ys", source=links, color="colour", line_width="width", alpha=0.75, name="edges")
     dots = plot.scatter("x", "y", source=genes, size="size", fill_color="colour", line_color="#444444", name="genes")
+    if directed:
+        dots.glyph.marker = "marker"
     tags = models.ColumnDataSource({"x": [], "y": [], "name": []}, name="labels")
     text = plot.text("x", "y", "name", source=tags, y_offset=-9, text_align="center", text_font_size="11px")
     text.glyph.update(text_color="#111111", background_fill_color="white", background_fill_alpha=0.75)

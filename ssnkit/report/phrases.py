@@ -2,6 +2,8 @@
 
 from collections.abc import Collection
 
+import pandas as pd
+
 from ssnkit.cohort import PreparedCohort
 from ssnkit.errors import examples
 from ssnkit.sponge import Decoys, Network
@@ -48,6 +50,30 @@ def directions(cohort: PreparedCohort) -> dict[str, str]:
         case [first, second]:
             return {"positive": f"higher in {first}", "negative": f"higher in {second}"}
     return {"positive": "range of the groups"}
+
+
+def prior_use(motif: pd.DataFrame, genes: pd.DataFrame) -> str:
+    """How much of PANDA's motif table, in the cohort's names, the networks use."""
+    edges = motif[motif.weight != 0].drop_duplicates(["source", "target"])
+    return (
+        f"The networks join {motif.source.nunique():,} regulators to {genes.shape[1]:,} genes, and use "
+        f"{edges.target.isin(genes.columns).sum():,} of the prior's {len(edges):,} edges."
+    )
+
+
+def cost(estimate: dict[str, float]) -> str:
+    """What `panda_cost` found."""
+    seconds = estimate["seconds"]
+    size, unit = next((pair for pair in ((86400, "days"), (3600, "hours")) if seconds >= 2 * pair[0]), (60, "minutes"))
+    time = f"about {seconds / size:,.0f} {unit}" if seconds >= 90 else "a minute or less"
+    sentence = (
+        f"PANDA will be fitted {estimate['fits']:,} times, which takes {time} on this machine, if none is stored."
+    )
+    if estimate["bytes"] < 2**30:
+        return sentence
+    return (
+        f"{sentence} The networks need {estimate['bytes'] / 2**30:,.0f} GiB of disk; network_folder lets them resume."
+    )
 
 
 def ran_out(network: Network) -> str:

@@ -22,6 +22,7 @@ from ssnkit.folder.format import FORMAT, RECORD, store_cohort, store_table
 from ssnkit.folder.ledger import Folder, is_inside, new_folder
 from ssnkit.graph import ENDS
 from ssnkit.io.files import sha256
+from ssnkit.notes import ANNOUNCEMENT
 from ssnkit.parallel import RunOptions, Workers
 from ssnkit.parameters import Parameters, model_named
 from ssnkit.plot.networks import kind_colours
@@ -78,6 +79,10 @@ class Study:
     def say(self, *sentences: str) -> None:
         """Show a paragraph."""
         _show(_PIECES.paragraph(self._shown(*sentences)))
+
+    def announce(self, sentence: str) -> None:
+        """Tell whoever runs the study, in the notebook or on the terminal. The page leaves it out, so it may vary."""
+        print(ANNOUNCEMENT + sentence, file=sys.stderr, flush=True)
 
     def finding(self, *sentences: str) -> None:
         """Show a result. The page repeats all findings at its top, and the index shows the first."""
@@ -173,13 +178,21 @@ class Study:
         kind: str | None = None,
         node_values: pd.Series | None = None,
         max_edges: int = 300,
+        directed: bool = False,
     ) -> None:
         """Show the first `max_edges` edges, if there are any, as a network to zoom, search and hover over."""
         if len(edges):
             caption, first = self._shown(caption), edges.head(max_edges)
             details = self._pseudonyms.in_table(tables.by_symbol(first.drop(columns=ENDS), self._symbols))
             shown = pd.concat([first[ENDS], details], axis=1).astype({kind: first[kind].dtype} if kind else {})
-            drawn = explorer(shown, weight=weight, kind=kind, node_values=node_values, labels=self._symbols or None)
+            drawn = explorer(
+                shown,
+                weight=weight,
+                kind=kind,
+                node_values=node_values,
+                labels=self._symbols or None,
+                directed=directed,
+            )
             body = widgets.embed(drawn)
             colours = kind_colours(first[kind]) if kind else {}
             legend = _PIECES.network(caption, weight, len(shown), len(edges), colours)

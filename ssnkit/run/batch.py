@@ -72,8 +72,12 @@ class Batch:
             return
         task, heading = self._bars.add_task(file.stem, total=1, state="starting"), "starting"
 
-        def tell(done: float | None = None, section: str | None = None, detail: str = "") -> None:
+        def tell(
+            done: float | None = None, section: str | None = None, detail: str = "", announcement: str = ""
+        ) -> None:
             nonlocal heading
+            if announcement:
+                self._console.print(f"{file.stem}: {announcement}")
             heading = section or heading
             self._bars.update(task, completed=done, state=f"{heading}  {detail}")
             if section and not self._console.is_terminal:

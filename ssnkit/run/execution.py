@@ -18,6 +18,7 @@ from nbformat import NotebookNode
 
 from ssnkit.datasets.download import DataUnavailable
 from ssnkit.errors import InputError
+from ssnkit.notes import ANNOUNCEMENT
 
 _PYTHON = {"kernel_name": "python3", "language": "python"}
 
@@ -69,6 +70,8 @@ def execute(
         tell(done=cell_index / len(notebook.cells), section="".join(own))
 
     def on_stderr(text: str) -> None:
+        for sentence in re.findall(f"{ANNOUNCEMENT}(.+)", text):
+            tell(announcement=sentence)
         if bars := re.findall(r"([^\r\n]*\d%)\|[^|]*\|([^\r\n]*)", text):
             tell(detail=" ".join("".join(bars[-1]).split()))
 
