@@ -34,30 +34,36 @@ def against_permuted(contrasts: np.ndarray, names: pd.Index) -> tuple[pd.DataFra
 def ranked_sets(
     statistics: pd.DataFrame, sets: Mapping[str, Iterable[str]], *, signed: bool, sizes: tuple[int, int]
 ) -> pd.DataFrame:
-    """Test each set's mean rank. Its variance is that under the permutations, or a random set's if that is larger."""
+    """Test each set's lead over the other genes twice, and take the larger p-value.
+
+    The permutations know how the set's genes correlate. The ranks know how far a random set would lead, now that the
+    groups may really differ.
+    """
     genes, count = statistics.columns, len(statistics) - 1
-    place = {gene: number for number, gene in enumerate(genes)}
-    members = {name: sorted({place[gene] for gene in listed if gene in place}) for name, listed in sets.items()}
-    members = {
-        name: own for name, own in members.items() if max(sizes[0], 1) <= len(own) <= min(sizes[1], len(genes) - 1)
-    }
+    members = _members(sets, genes, range(max(sizes[0], 1), min(sizes[1] + 1, len(genes))))
     size = np.array([len(own) for own in members.values()], int)
     columns = np.array([gene for own in members.values() for gene in own], int)
     averaging = sparse.csr_array((np.repeat(1 / size, size), columns, np.r_[0, size.cumsum()]), (len(size), len(genes)))
-    scores = rank_scores(statistics.to_numpy().T)
-    means = averaging @ scores
-    of_random_sets = (1 - size / len(genes)) / size
-    t = means[:, 0] / np.sqrt(np.maximum(means[:, 1:].var(axis=1, ddof=1), of_random_sets))
-    p_value = 2 * special.stdtr(count - 1, -np.abs(t)) if signed else special.stdtr(count - 1, -t)
-    table = pd.DataFrame(
-        {"size": size, "effect": means[:, 0], "t": t, "p_value": p_value}, pd.Index(members, name="set")
-    )
-    directions = np.where(signed & (t < 0), 1, -1)
+    scores = (statistics if signed else np.sqrt(statistics)).to_numpy().T
+    rest = 1 - size / len(genes)
+    leads = averaging @ (scores - scores.mean(axis=0)) / rest[:, None]
+    t = leads[:, 0] / np.sqrt(leads[:, 1:].var(axis=1, ddof=1) * (1 + 1 / count) + 1e-18)
+    z = averaging @ rank_scores(scores[:, :1])[:, 0] / np.sqrt(rest / size)
+    direction = np.where(signed & (t < 0), -1, 1)
+    one_sided = np.maximum(special.stdtr(count - 1, -direction * t), special.ndtr(-direction * z))
+    tests = {"size": size, "effect": leads[:, 0], "t": t, "z": z, "p_value": np.minimum((1 + signed) * one_sided, 1)}
     leading = [
-        ", ".join(map(str, genes[own][np.argsort(direction * scores[own, 0], kind="stable")[:N_LEADING]]))
-        for own, direction in zip(members.values(), directions, strict=True)
+        ", ".join(map(str, genes[own][np.argsort(-sign * scores[own, 0], kind="stable")[:N_LEADING]]))
+        for own, sign in zip(members.values(), direction, strict=True)
     ]
+    table = pd.DataFrame(tests, pd.Index(members, name="set"))
     return _best_first(table).assign(leading_genes=pd.Series(leading, table.index, dtype=str))
+
+
+def _members(sets: Mapping[str, Iterable[str]], genes: pd.Index, sizes: range) -> dict[str, list[int]]:
+    place = {gene: number for number, gene in enumerate(genes)}
+    members = {name: sorted({place[gene] for gene in listed if gene in place}) for name, listed in sets.items()}
+    return {name: own for name, own in members.items() if len(own) in sizes}
 
 
 def _best_first(table: pd.DataFrame) -> pd.DataFrame:

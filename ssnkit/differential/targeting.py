@@ -53,9 +53,9 @@ class Targeting:
     ) -> pd.DataFrame:
         """Test which gene sets gain or lose more targeting than the other genes.
 
-        Genes are ranked by t. Correlated genes rise and fall together in the ranks, so a set's mean rank is compared
-        with its own mean ranks under the permutations. With three or more groups, genes are ranked by F, and only a
-        high mean rank counts.
+        Genes are ranked by t, with no threshold. A set must lead further than a random set would, and further than it
+        does itself under the permutations, where its correlated genes rise and fall together. Its p-value is the
+        larger of the two. With three or more groups, genes are ranked by √F, and only a high rank counts.
 
         Parameters
         ----------
@@ -67,9 +67,9 @@ class Targeting:
         Returns
         -------
         DataFrame
-            A row for each tested set, best first: `size`; `effect`, the mean normal score of its genes' ranks, which
-            has the sign of their effects; `t`; `p_value`; `p_adj`, by Benjamini-Hochberg; and `leading_genes`, up to
-            ten that lie furthest in the set's direction.
+            A row for each tested set, best first: `size`; `effect`, its genes' mean t less that of the others; `t`,
+            which sets that against the permutations; `z`, from the ranks; `p_value`; `p_adj`, by Benjamini-Hochberg;
+            and `leading_genes`, up to ten that lie furthest in the set's direction.
 
         Examples
         --------

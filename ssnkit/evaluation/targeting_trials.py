@@ -20,11 +20,11 @@ def targeting_trial(*, seed: int, full: bool, design: str = "groups", **options:
     Message passing spreads a change over the whole network, so no call is plainly false once there is one.
     """
     null = _calls(0, seed, design, options)
-    planted = _calls(RUN, seed, design, options) if full else {}
-    return {
-        name: (float(called.any()), planted[name].iloc[: RUN if name == "genes" else 1].mean() if full else np.nan)
-        for name, called in null.items()
-    }
+    power = dict.fromkeys(null, np.nan)
+    if full:
+        planted = _calls(RUN, seed, design, options)
+        power = {name: called.iloc[: RUN if name == "genes" else 1].mean() for name, called in planted.items()}
+    return {name: (float(called.any()), power[name]) for name, called in null.items()}
 
 
 def _calls(n_changed: int, seed: int, design: str, options: dict) -> dict[str, pd.Series]:

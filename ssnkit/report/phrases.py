@@ -66,14 +66,10 @@ def cost(estimate: dict[str, float]) -> str:
     seconds = estimate["seconds"]
     size, unit = next((pair for pair in ((86400, "days"), (3600, "hours")) if seconds >= 2 * pair[0]), (60, "minutes"))
     time = f"about {seconds / size:,.0f} {unit}" if seconds >= 90 else "a minute or less"
-    sentence = (
-        f"PANDA will be fitted {estimate['fits']:,} times, which takes {time} on this machine, if none is stored."
-    )
+    sentence = f"PANDA will be fitted {estimate['fits']:,} times, which takes {time} here, if no fit is stored."
     if estimate["bytes"] < 2**30:
         return sentence
-    return (
-        f"{sentence} The networks need {estimate['bytes'] / 2**30:,.0f} GiB of disk; network_folder lets them resume."
-    )
+    return f"{sentence} The networks need {estimate['bytes'] / 2**30:,.0f} GiB of disk, in network_folder if it is set."
 
 
 def ran_out(network: Network) -> str:

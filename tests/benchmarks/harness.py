@@ -11,6 +11,7 @@ from tempfile import TemporaryDirectory
 import numpy as np
 import pandas as pd
 
+from ssnkit import datasets
 from ssnkit.parallel import cpu_count
 
 HERE = Path(__file__).parent
@@ -18,6 +19,13 @@ ENVIRONMENTS = {
     "isn": ["torch==2.13.0", "isn-tractor==0.3.6"],
     "zoo": ["torch==2.13.0", "netzoopy==0.11.0", "numpy<2", "setuptools<80"],
 }
+
+
+def regulation(n_regulators, n_genes, n_samples):
+    """Expression, motifs and interactions for PANDA."""
+    cohort, motif = datasets.simulate_targeting(sizes=(n_samples,), n_genes=n_genes, n_regulators=n_regulators)
+    ends = np.random.default_rng(0).choice(motif.regulator.unique().to_numpy(), (2, 20 * n_regulators))
+    return cohort.genes, motif, pd.DataFrame({0: ends[0], 1: ends[1], 2: 1})
 
 
 def timed(work, patience=8):

@@ -35,6 +35,14 @@ def zoo_panda(genes):
     return zoo_lioness(genes, *(pd.read_csv(name, header=None) for name in ("motif.csv", "ppi.csv")))
 
 
+def zoo_single(genes):
+    from netZooPy.panda import Panda
+
+    motif, ppi = (pd.read_csv(name, header=None) for name in ("motif.csv", "ppi.csv"))
+    panda = Panda(genes.T, motif, ppi, save_memory=True, save_tmp=False, modeProcess="legacy", precision="single")
+    return lambda: np.asarray(panda.panda_network)[:50]
+
+
 def zoo_bonobo(genes):
     from netZooPy.bonobo.bonobo import compute_bonobo
 

@@ -13,7 +13,7 @@ from pathlib import Path
 
 import numpy as np
 import pandas as pd
-from harness import duration, python_peer, r_peer, show, timed
+from harness import duration, python_peer, r_peer, regulation, show, timed
 from numpy.testing import assert_allclose
 from scipy import stats
 from sklearn.linear_model import ElasticNetCV
@@ -166,10 +166,18 @@ def panda():
     row(job, "netZooPy", seconds, their_seconds, 3, equal(ours, theirs, 1e-6))
 
 
+def large_panda():
+    genes, motif, ppi = regulation(640, 5000, 50)
+    ours, seconds = timed(lambda: ssnkit.panda(genes, motif, ppi))
+    theirs, their_seconds = python_peer("zoo_single", genes=genes, motif=motif, ppi=ppi)
+    check = equal(ours[:50], theirs, 1e-3)
+    row("PANDA, 640 x 5,000 x 50", "netZooPy, single precision", seconds, their_seconds, 2, check)
+
+
 if __name__ == "__main__":
     warnings.simplefilter("ignore")
     show("Job", "Peer", "Threads", "ssnkit", "Peer's time", "Ratio", "Target", "Results")
     show(*["---"] * 8)
-    for group in (dense, all_edges, step_a, step_b, null_draws, methods, panda):
+    for group in (dense, all_edges, step_a, step_b, null_draws, methods, panda, large_panda):
         if group.__name__ in sys.argv[1:] or len(sys.argv) == 1:
             group()

@@ -14,7 +14,7 @@ from tempfile import TemporaryDirectory
 
 import numpy as np
 import pandas as pd
-from harness import duration, show
+from harness import duration, regulation, show
 
 import ssnkit
 from ssnkit import datasets, sponge
@@ -67,6 +67,10 @@ JOBS = {
     "`differential_edges`, 25,000 x 1,000": (genome, edge_test("rewiring")),
     'The same with `method="limma"`': (genome, edge_test("limma")),
     "`strength`, 25,000 x 1,000": (genome, lambda cohort, _: shape(ssnkit.lioness(cohort.genes).strength())),
+    "`panda`, 650 regulators x 20,000 genes x 100": (
+        lambda: regulation(650, 20_000, 100),
+        lambda given, _: shape(ssnkit.panda(*given)),
+    ),
     "`sponge.network`, 12,000 genes x 350 miRNAs x 364, 18 candidates a gene": (
         lambda: cerna(12_000, 350, 364, n_candidates=18, n_regulators=3),
         whole_network,

@@ -1,9 +1,18 @@
+import gc
+import pickle
+import shutil
+import sys
+from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
+
 import numpy as np
 import pandas as pd
 import pytest
-from numpy.testing import assert_allclose
+from numpy.testing import assert_allclose, assert_array_equal
 
 import ssnkit
+from ssnkit.networks.panda_model import FitSize
+from ssnkit.networks.store import Rows
 
 pytestmark = pytest.mark.filterwarnings("ignore:Genes with no motif")
 
@@ -59,3 +68,74 @@ def test_lioness_panda_matches_refits(case):
 def test_motifs_of_other_genes_are_shown(case):
     with pytest.raises(ssnkit.InputError, match=r"g\d.*G0"):
         ssnkit.panda(case[0].rename(columns=str.upper), case[1])
+
+
+def test_single_precision_costs_the_weights_little(case):
+    genes, edges, ppi, motif, interaction = case
+    whole = naive_panda(motif, interaction, genes)
+    assert_allclose(ssnkit.panda(genes, edges, ppi, precision="single"), whole, atol=1e-6, rtol=0)
+    nets = ssnkit.lioness_panda(genes, edges, ppi, samples=["s2"], precision="single")
+    expected = 10 * whole - 9 * naive_panda(motif, interaction, genes.drop("s2"))
+    assert_allclose(nets.sample("s2"), expected, atol=10 * 1e-6, rtol=0)
+
+
+def test_fits_that_share_threads_and_go_to_disk_give_the_same_networks(case, monkeypatch):
+    genes, edges, ppi = case[:3]
+    expected = ssnkit.lioness_panda(genes, edges, ppi, precision="single")
+    monkeypatch.setattr("ssnkit.networks.panda_model.MANY_GENES", 10)
+    monkeypatch.setattr("ssnkit.networks.panda_model.FITS_MEMORY", 0)
+    monkeypatch.setattr(sys.modules["ssnkit.networks.panda"], "WEIGHTS_MEMORY", 0)
+    with ThreadPoolExecutor(3) as threads:
+        nets = ssnkit.lioness_panda(genes, edges, ppi, executor=threads)
+    for found in (nets, pickle.loads(pickle.dumps(nets))):
+        assert_array_equal(found.random_edges(200), expected.random_edges(200))
+        assert_array_equal(found.select(["s7", "s1"]).strength(), expected.strength().loc[["s7", "s1"]])
+    path = Path(nets.stored.path)
+    del nets
+    gc.collect()
+    assert not path.parent.exists()
+
+
+def test_scattered_cells_are_read_from_a_large_file(tmp_path):
+    values = np.random.default_rng(0).random((4, 50_000), dtype=np.float32)
+    np.save(tmp_path / "weights.npy", values)
+    rows = Rows(np.load(tmp_path / "weights.npy", mmap_mode="r"))
+    chosen, columns = np.array([3, 0]), np.array([49_999, 7, 20_000, 7, 0, 20_100])
+    assert_array_equal(rows.cells(chosen, columns), values[chosen][:, columns])
+    assert rows.cells(chosen, columns[:0]).shape == (2, 0)
+
+
+def test_a_genome_needs_under_half_of_three_gib():
+    assert FitSize.of(20_000, 650).n_bytes < 1.5 * 2**30
+
+
+def test_a_folder_in_single_precision_resumes_and_knows_its_prior(case, tmp_path):
+    genes, edges, ppi = case[:3]
+    first = ssnkit.lioness_panda(genes, edges, ppi, precision="single", out=tmp_path).edges()
+    np.save(tmp_path / "done.npy", np.arange(10) < 4)
+    assert_array_equal(ssnkit.lioness_panda(genes, edges, ppi, out=tmp_path).edges(), first)
+    for motif, precision in ((edges[1:], "single"), (edges, "double")):
+        with pytest.raises(ssnkit.InputError, match="other data"):
+            ssnkit.lioness_panda(genes, motif, ppi, precision=precision, out=tmp_path)
+
+
+def test_a_folder_of_the_first_version_resumes_in_its_own_precision(tmp_path, monkeypatch):
+    monkeypatch.setattr("ssnkit.networks.panda_model.MANY_GENES", 10)
+    old = Path(__file__).parents[1] / "fixtures" / "panda_0.1.0"
+    folder = shutil.copytree(old / "networks", tmp_path / "networks")
+    weights, done = np.load(folder / "weights.npy"), np.arange(12) < 7
+    np.save(folder / "weights.npy", weights * done[:, None])
+    np.save(folder / "done.npy", done)
+    cohort = ssnkit.load_cohort(genes=str(old / "genes.tsv"))
+    place = {"motif": str(old / "motif.tsv"), "out": str(folder)}
+    with pytest.warns(UserWarning, match="500 most variable"):
+        genes = cohort.choose_genes("auto", **place)
+    found = cohort.networks(genes, method="panda", **place).edges().to_numpy()
+    assert_array_equal(found[done], weights[done])
+    assert_allclose(found, weights, atol=1e-10, rtol=0)
+
+
+def test_edges_are_looked_up_in_the_prior():
+    motif = pd.DataFrame([("A", "x", -2), ("A", "x", -1), ("B", "y", 0), ("B", "x", 3)])
+    pairs = [("B", "x"), ("A", "x"), ("B", "y"), ("A", "y"), ("C", "z")]
+    assert ssnkit.prior_weights(pairs, motif).tolist() == [3, -1, 0, 0, 0]
