@@ -10,54 +10,56 @@ from ssnkit.fdr import benjamini_hochberg
 from ssnkit.normal import rank_scores
 
 N_LEADING = 10
+ROUNDING = 1e-9
+"""The least spread, for a score that never moves."""
 
 
-def against_permuted(contrasts: np.ndarray, names: pd.Index) -> tuple[pd.DataFrame, pd.DataFrame]:
+def against_permuted(contrasts: np.ndarray, names: pd.Index) -> pd.DataFrame:
     """Test whether the real contrasts are one more draw of the permuted ones, by Student's t or Hotelling's T².
 
-    `contrasts` is labellings x contrasts x features, the real labelling first. Returns the table of tests, and the
-    statistic of every labelling.
+    `contrasts` is labellings x contrasts x features, the real labelling first.
     """
     count, k = len(contrasts) - 1, contrasts.shape[1]
     apart = contrasts - contrasts[1:].mean(axis=0)
-    covariance = np.einsum("bif,bjf->fij", apart[1:], apart[1:]) * (1 + 1 / count) / (count - 1)
-    covariance += 1e-18 * np.eye(k)  # a score that never moves has only rounding to show
-    f = np.einsum("bif,fij,bjf->bf", apart, np.linalg.inv(covariance), apart) * (count - k) / (k * (count - 1))
+    real = apart[0]
+    covariance = np.einsum("bif,bjf->fij", apart[1:], apart[1:]) * (1 + 1 / count) / (count - 1) + ROUNDING**2 * np.eye(
+        k
+    )
+    f = np.einsum("if,fij,jf->f", real, np.linalg.inv(covariance), real) * (count - k) / (k * (count - 1))
     if k == 1:
-        name, effect, statistics = "t", apart[0, 0], np.sign(apart[:, 0]) * np.sqrt(f)
+        columns = {"effect": real[0], "t": np.sign(real[0]) * np.sqrt(f)}
     else:
-        name, effect, statistics = "F", apart[0].max(axis=0, initial=0) - apart[0].min(axis=0, initial=0), f
-    table = pd.DataFrame({"effect": effect, name: statistics[0], "p_value": special.fdtrc(k, count - k, f[0])}, names)
-    return _best_first(table), pd.DataFrame(statistics, columns=names)
+        columns = {"effect": real.max(axis=0, initial=0) - real.min(axis=0, initial=0), "F": f}
+    return pd.DataFrame(columns | {"p_value": special.fdtrc(k, count - k, f)}, names)
 
 
 def ranked_sets(
-    statistics: pd.DataFrame, sets: Mapping[str, Iterable[str]], *, signed: bool, sizes: tuple[int, int]
+    contrasts: np.ndarray, genes: pd.Index, sets: Mapping[str, Iterable[str]], sizes: range
 ) -> pd.DataFrame:
     """Test each set's lead over the other genes twice, and take the larger p-value.
 
     The permutations know how the set's genes correlate. The ranks know how far a random set would lead, now that the
     groups may really differ.
     """
-    genes, count = statistics.columns, len(statistics) - 1
-    members = _members(sets, genes, range(max(sizes[0], 1), min(sizes[1] + 1, len(genes))))
+    members = _members(sets, genes, range(max(sizes.start, 1), min(sizes.stop, len(genes))))
     size = np.array([len(own) for own in members.values()], int)
     columns = np.array([gene for own in members.values() for gene in own], int)
     averaging = sparse.csr_array((np.repeat(1 / size, size), columns, np.r_[0, size.cumsum()]), (len(size), len(genes)))
-    scores = (statistics if signed else np.sqrt(statistics)).to_numpy().T
     rest = 1 - size / len(genes)
-    leads = averaging @ (scores - scores.mean(axis=0)) / rest[:, None]
-    t = leads[:, 0] / np.sqrt(leads[:, 1:].var(axis=1, ddof=1) * (1 + 1 / count) + 1e-18)
-    z = averaging @ rank_scores(scores[:, :1])[:, 0] / np.sqrt(rest / size)
-    direction = np.where(signed & (t < 0), -1, 1)
-    one_sided = np.maximum(special.stdtr(count - 1, -direction * t), special.ndtr(-direction * z))
-    tests = {"size": size, "effect": leads[:, 0], "t": t, "z": z, "p_value": np.minimum((1 + signed) * one_sided, 1)}
+    scaled = contrasts / (np.sqrt(contrasts[1:].var(axis=0, ddof=1).mean(axis=0)) + ROUNDING)
+    leads = np.array([(averaging @ (own.T - own.mean(axis=1))).T / rest for own in scaled])
+    table = against_permuted(leads, pd.Index(members, name="set"))
+
+    signed = "t" in table
+    scores = rank_scores(against_permuted(contrasts, genes)[["t" if signed else "F"]].to_numpy())[:, 0]
+    z, direction = averaging @ scores / np.sqrt(rest / size), np.where(table.effect < 0, -1, 1)
+    table.insert(2, "z", z)
+    table["p_value"] = np.maximum(table.p_value, np.minimum((1 + signed) * special.ndtr(-direction * z), 1))
     leading = [
-        ", ".join(map(str, genes[own][np.argsort(-sign * scores[own, 0], kind="stable")[:N_LEADING]]))
+        ", ".join(map(str, genes[own][np.argsort(-sign * scores[own], kind="stable")[:N_LEADING]]))
         for own, sign in zip(members.values(), direction, strict=True)
     ]
-    table = pd.DataFrame(tests, pd.Index(members, name="set"))
-    return _best_first(table).assign(leading_genes=pd.Series(leading, table.index, dtype=str))
+    return best_first(table).assign(leading_genes=pd.Series(leading, table.index, dtype=str))
 
 
 def _members(sets: Mapping[str, Iterable[str]], genes: pd.Index, sizes: range) -> dict[str, list[int]]:
@@ -66,5 +68,5 @@ def _members(sets: Mapping[str, Iterable[str]], genes: pd.Index, sizes: range) -
     return {name: own for name, own in members.items() if len(own) in sizes}
 
 
-def _best_first(table: pd.DataFrame) -> pd.DataFrame:
+def best_first(table: pd.DataFrame) -> pd.DataFrame:
     return table.assign(p_adj=benjamini_hochberg(table.p_value.to_numpy())).sort_values("p_value", kind="stable")

@@ -4,8 +4,8 @@ The samples' own targeting scores follow their expression, and a permutation of 
 sample. A permutation of the groups' networks costs one fit for each group, however large the cohort is.
 """
 
-from collections.abc import Hashable, Iterable, Mapping, Sequence
-from dataclasses import dataclass, field
+from collections.abc import Callable, Hashable, Iterable, Mapping, Sequence
+from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
 
@@ -14,7 +14,7 @@ import pandas as pd
 
 from ssnkit.checks import Table, usable_genes
 from ssnkit.differential.design import make_design
-from ssnkit.differential.few_permutations import against_permuted, ranked_sets
+from ssnkit.differential.few_permutations import against_permuted, best_first, ranked_sets
 from ssnkit.differential.group_fits import GroupFits, group_outliers
 from ssnkit.differential.units import matched_samples
 from ssnkit.enrichment import LARGEST_SET, SMALLEST_SET
@@ -43,7 +43,7 @@ class Targeting:
     genes: pd.DataFrame
     regulators: pd.DataFrame
     outliers: list
-    _statistics: pd.DataFrame = field(compare=False)  # labellings x genes, the real one first
+    _test_sets: Callable[[Mapping[str, Iterable[str]], range], pd.DataFrame]
 
     def __repr__(self) -> str:
         return f"Targeting: {len(self.genes):,} genes, {len(self.regulators):,} regulators"
@@ -55,7 +55,7 @@ class Targeting:
 
         Genes are ranked by t, with no threshold. A set must lead further than a random set would, and further than it
         does itself under the permutations, where its correlated genes rise and fall together. Its p-value is the
-        larger of the two. With three or more groups, genes are ranked by √F, and only a high rank counts.
+        larger of the two. With three or more groups, genes are ranked by F, and only a high rank counts.
 
         Parameters
         ----------
@@ -67,8 +67,8 @@ class Targeting:
         Returns
         -------
         DataFrame
-            A row for each tested set, best first: `size`; `effect`, its genes' mean t less that of the others; `t`,
-            which sets that against the permutations; `z`, from the ranks; `p_value`; `p_adj`, by Benjamini-Hochberg;
+            A row for each tested set, best first: `size`; `effect`, its genes' mean t less that of the others; `t`
+            (or `F`), from the permutations; `z`, from the ranks; `p_value`; `p_adj`, by Benjamini-Hochberg;
             and `leading_genes`, up to ten that lie furthest in the set's direction.
 
         Examples
@@ -81,7 +81,7 @@ class Targeting:
         >>> found.gene_sets({"first": names[:10], "last": names[-10:]}).index[0]
         'first'
         """
-        return ranked_sets(self._statistics, sets, signed="t" in self.genes, sizes=(min_size, max_size))
+        return self._test_sets(sets, range(min_size, max_size + 1))
 
 
 def differential_targeting(
@@ -113,8 +113,8 @@ def differential_targeting(
     outcome
         Each sample's group, indexed by sample. A numeric outcome with no `contrast` is continuous: it is cut into
         two to five intervals, and the effect is the slope over their ranks, from 0 to 1.
-    motif, ppi, precision
-        The priors and the precision, as for `panda`.
+    motif, ppi
+        The priors, as for `panda`.
     contrast
         The groups to compare: `(a, b)` tests a − b. Two groups need a contrast. Three or more groups (by default all)
         give F in place of t, and the range of the groups as the effect.
@@ -127,6 +127,8 @@ def differential_targeting(
         More of them give more power, and cost a fit for each group.
     keep_outliers
         Whether to keep the gross `outliers`, which are otherwise left out.
+    precision
+        The precision of matrix products, as for `panda`.
     seed
         Seeds the permutations, the breaking of ties and the thinning of counts.
     out
@@ -170,6 +172,10 @@ def differential_targeting(
     else:
         found = Runner(fits, executor=executor, progress=progress).map(GroupFits.contrasts, orders, "Targeting")
     by_gene, by_regulator = np.split(np.array(list(found)), [len(model.genes)], axis=2)
-    gene_table, statistics = against_permuted(by_gene, model.genes.rename("gene"))
-    regulator_table, _ = against_permuted(by_regulator, model.regulators.rename("regulator"))
-    return Targeting(gene_table, regulator_table, outliers.tolist(), statistics)
+    names = model.genes.rename("gene")
+    return Targeting(
+        best_first(against_permuted(by_gene, names)),
+        best_first(against_permuted(by_regulator, model.regulators.rename("regulator"))),
+        outliers.tolist(),
+        partial(ranked_sets, by_gene, names),
+    )

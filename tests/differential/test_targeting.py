@@ -29,7 +29,8 @@ def case():
 def test_planted_genes_and_their_set_lead_with_the_right_sign(case):
     cohort, tested = case
     found, names = tested(n_permutations=30), cohort.genes.columns
-    assert set(found.genes.index[:8]) <= set(cohort.truth.gene_b) and (found.genes.effect[:8] > 0).all()
+    assert set(found.genes.index[:20]) <= set(names[:30])  # the reversed genes, and those that they part from
+    assert (found.genes.t[cohort.truth.gene_b] > 2).all()
     sets = {start: names[start : start + 10] for start in range(0, 100, 10)}
     best, opposite = found.gene_sets(sets).iloc[0], tested(contrast=("B", "A"), n_permutations=30).gene_sets(sets)
     assert best.name == 0 and best.p_adj < 0.05 and best.effect == pytest.approx(-opposite.effect[0])
@@ -63,16 +64,16 @@ def test_what_a_design_allows_for_is_not_called(design):
 
 def test_the_real_contrast_is_tested_as_one_more_draw():
     contrasts = np.random.default_rng(0).normal(size=(21, 3, 4000))
-    table, _ = against_permuted(contrasts[:, :1], pd.RangeIndex(4000))
+    table = against_permuted(contrasts[:, :1], pd.RangeIndex(4000))
     assert_allclose(table.p_value[7], stats.ttest_ind(contrasts[:1, 0, 7], contrasts[1:, 0, 7]).pvalue)
-    assert stats.kstest(against_permuted(contrasts, pd.RangeIndex(4000))[0].p_value, "uniform").pvalue > 0.01
+    assert stats.kstest(against_permuted(contrasts, pd.RangeIndex(4000)).p_value, "uniform").pvalue > 0.01
 
 
 def test_neither_correlated_sets_nor_random_sets_of_changed_genes_are_called():
     rng = np.random.default_rng(0)
     t = 0.8 * rng.normal(size=(31, 1000)).repeat(10, axis=1) + 0.6 * rng.normal(size=(31, 10_000))
     modules = dict(enumerate(np.arange(10_000).reshape(-1, 10)))
-    assert (ranked_sets(pd.DataFrame(t), modules, signed=True, sizes=(5, 500)).p_value < 0.05).mean() < 0.07
+    assert (ranked_sets(t[:, None], pd.RangeIndex(10_000), modules, range(5, 500)).p_value < 0.05).mean() < 0.07
     t[0] += 8 * (rng.random(10_000) < 0.2)
     random = dict(enumerate(rng.permutation(10_000).reshape(-1, 10)))
-    assert (ranked_sets(pd.DataFrame(t), random, signed=True, sizes=(5, 500)).p_value < 0.05).mean() < 0.07
+    assert (ranked_sets(t[:, None], pd.RangeIndex(10_000), random, range(5, 500)).p_value < 0.05).mean() < 0.07

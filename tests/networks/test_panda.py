@@ -126,7 +126,7 @@ def test_a_folder_of_the_first_version_resumes_in_its_own_precision(tmp_path, mo
     weights, done = np.load(folder / "weights.npy"), np.arange(12) < 7
     np.save(folder / "weights.npy", weights * done[:, None])
     np.save(folder / "done.npy", done)
-    cohort = ssnkit.load_cohort(genes=str(old / "genes.tsv"))
+    cohort = ssnkit.load_cohort(genes=str(old / "genes.tsv"), samples=str(old / "samples.csv"))
     place = {"motif": str(old / "motif.tsv"), "out": str(folder)}
     with pytest.warns(UserWarning, match="500 most variable"):
         genes = cohort.choose_genes("auto", **place)
