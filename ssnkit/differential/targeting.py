@@ -78,7 +78,7 @@ class Targeting:
         >>> cohort, motif = datasets.simulate_targeting(sizes=(60, 60))
         >>> found = ssnkit.differential_targeting(cohort.genes, cohort.samples.group, motif=motif, contrast=("A", "B"))
         >>> names = cohort.genes.columns
-        >>> found.gene_sets({"first": names[:10], "last": names[-10:]}).index[0]
+        >>> found.gene_sets({"first": names[:30], "last": names[-30:]}).index[0]
         'first'
         """
         return self._test_sets(sets, range(min_size, max_size + 1))

@@ -68,7 +68,7 @@ def cost(estimate: dict[str, float]) -> str:
     time = f"about {seconds / size:,.0f} {unit}" if seconds >= 90 else "a minute or less"
     sentence = f"PANDA will be fitted {estimate['fits']:,} times, which takes {time} here, if no fit is stored."
     if estimate["bytes"] < 2**30:
-        return sentence
+        return f"{sentence} In a small study, the default permutations add a few minutes at most."
     return f"{sentence} The networks need {estimate['bytes'] / 2**30:,.0f} GiB of disk, in network_folder if it is set."
 
 

@@ -24,7 +24,7 @@ ENVIRONMENTS = {
 def regulation(n_regulators, n_genes, n_samples):
     """Expression, motifs and interactions for PANDA."""
     cohort, motif = datasets.simulate_targeting(sizes=(n_samples,), n_genes=n_genes, n_regulators=n_regulators)
-    ends = np.random.default_rng(0).choice(motif.regulator.unique().to_numpy(), (2, 20 * n_regulators))
+    ends = np.random.default_rng(0).choice(np.asarray(motif.regulator.unique()), (2, 20 * n_regulators))
     return cohort.genes, motif, pd.DataFrame({0: ends[0], 1: ends[1], 2: 1})
 
 

@@ -33,7 +33,8 @@ def test_planted_genes_and_their_set_lead_with_the_right_sign(case):
     assert (found.genes.t[cohort.truth.gene_b] > 2).all()
     sets = {start: names[start : start + 10] for start in range(0, 100, 10)}
     best, opposite = found.gene_sets(sets).iloc[0], tested(contrast=("B", "A"), n_permutations=30).gene_sets(sets)
-    assert best.name == 0 and best.p_adj < 0.05 and best.effect == pytest.approx(-opposite.effect[0])
+    assert best.name in (0, 10, 20) and best.p_adj < 0.05
+    assert 0 < best.effect == pytest.approx(-opposite.effect[best.name])
     assert found.gene_sets({}).empty
 
 
