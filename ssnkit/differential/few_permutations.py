@@ -54,6 +54,7 @@ def ranked_sets(
     scores = rank_scores(against_permuted(contrasts, genes)[["t" if signed else "F"]].to_numpy())[:, 0]
     z, direction = averaging @ scores / np.sqrt(rest / size), np.where(table.effect < 0, -1, 1)
     table.insert(2, "z", z)
+    table.insert(0, "size", size)
     table["p_value"] = np.maximum(table.p_value, np.minimum((1 + signed) * special.ndtr(-direction * z), 1))
     leading = [
         ", ".join(map(str, genes[own][np.argsort(-sign * scores[own], kind="stable")[:N_LEADING]]))
