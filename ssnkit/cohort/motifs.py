@@ -1,6 +1,7 @@
 """PANDA's priors in a cohort's own names, and the genes that a PANDA study takes by default."""
 
 from collections.abc import Sequence
+from typing import TypeAlias
 
 import pandas as pd
 
@@ -13,7 +14,7 @@ from ssnkit.networks.refit import inputs_of
 from ssnkit.networks.store import read_manifest
 from ssnkit.notes import note, quietly
 
-Edges = pd.DataFrame | str
+Edges: TypeAlias = pd.DataFrame | str
 EARLIER_DEFAULT = 500
 """So many of the most variable genes are in a folder that version 0.1.0 wrote by default."""
 

@@ -79,7 +79,8 @@ class FitSize:
     def seconds(self) -> float:
         """Estimate one thread's time for a fit, by timing a product of the kind that takes most of it."""
         height, width = band_height(self.n_genes), self.n_regulators
-        left, right = np.ones((height, 1024), self.dtype), np.ones((1024, width), self.dtype)
+        left: np.ndarray = np.ones((height, 1024), self.dtype)
+        right: np.ndarray = np.ones((1024, width), self.dtype)
         times = []
         with one_blas_thread():
             for _ in range(5):

@@ -90,7 +90,7 @@ class Refit:
             f"{len(wanted):,} refitted networks of {refits.layout.n_edges:,} edges",
             "Pass out=<folder> to keep them on disk, or use fewer genes.",
         )
-        weights = np.empty((len(wanted), len(refits.whole)), self.dtype)
+        weights: np.ndarray = np.empty((len(wanted), len(refits.whole)), self.dtype)
         for row, found in enumerate(self._weights(refits, wanted)):
             weights[row] = found
         return weights
@@ -184,7 +184,7 @@ class StoredNetworks(SampleNetworks):
     def _strength(self, by_row: bool) -> np.ndarray:
         if self.layout.rows.equals(self.layout.columns):
             return super()._strength(by_row)
-        return np.array([self._matrix(q, float).sum(axis=int(by_row)) for q in self.chosen])
+        return np.array([self._matrix(int(q), float).sum(axis=int(by_row)) for q in self.chosen])
 
     def _matrix(self, q: int, dtype: DTypeLike) -> np.ndarray:
         shape = len(self.layout.rows), len(self.layout.columns)
