@@ -36,7 +36,8 @@ def pass_messages(
     motif: np.ndarray, interaction: np.ndarray, z: np.ndarray, dtype: type, each: Map = map
 ) -> np.ndarray:
     """Return the network, from the normalised motifs and interactions, and expression in columns of unit length."""
-    w, rounded = motif.copy(), motif.astype(dtype)
+    w = motif.copy()
+    rounded: np.ndarray = motif.astype(dtype)
     parts = slices(len(w), band_height(len(w)))
     p = Symmetric([slice(0, len(interaction))], [interaction], dtype)
     c = Symmetric(parts, _coexpression(z, parts), dtype)
@@ -50,7 +51,7 @@ def pass_messages(
         return totals
 
     for step in range(MAX_STEPS):
-        totals = sum(each(partial(update, of_regulators), range(len(parts))))
+        totals = sum(each(partial(update, of_regulators), range(len(parts))), np.zeros(w.shape[1] + 1))
         gap, of_regulators = totals[-1] / w.size, totals[:-1]
         if gap <= TOLERANCE:
             return w

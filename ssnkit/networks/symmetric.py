@@ -20,7 +20,8 @@ class Symmetric:
     """
 
     def __init__(self, parts: list[slice], bands: Iterable[np.ndarray], dtype: type) -> None:
-        self.parts, self.bands = parts, []
+        self.parts = parts
+        self.bands: list[np.ndarray] = []
         self.diagonal, self.squares = np.empty(parts[-1].stop), np.zeros(parts[-1].stop)
         for part, band in zip(parts, bands, strict=True):
             self.squares[part] += np.einsum("ij,ij->i", band, band)
@@ -41,7 +42,7 @@ class Symmetric:
         """Move towards the profiles' similarity, whose diagonal is the others' SD x dimension x `growth`."""
         n = len(profiles)
         widest_first = range(len(self.parts))[::-1]
-        totals = sum(each(partial(self._blend, profiles, profile_squares), widest_first))
+        totals = sum(each(partial(self._blend, profiles, profile_squares), widest_first), np.zeros((3, n)))
         mean, mean_square = totals[:2] / max(n - 1, 1)
         self.diagonal += RATE * (np.sqrt(np.maximum(mean_square - mean**2, 0)) * n * growth - self.diagonal)
         self.squares = totals[2] + self.diagonal**2

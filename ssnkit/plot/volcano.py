@@ -1,9 +1,10 @@
 """The volcano plot."""
 
-from collections.abc import Mapping
+from collections.abc import Hashable, Mapping
 
 import numpy as np
 import pandas as pd
+from matplotlib.artist import Artist
 from matplotlib.axes import Axes
 
 from ssnkit.checks import require_columns
@@ -65,9 +66,10 @@ def volcano(
         return nothing(ax)
     points = np.column_stack([ranked.effect, -np.log10(ranked.p_value.clip(lower=1e-300))])
     called, up, many = (ranked.p_adj < fdr).to_numpy(), points[:, 0] > 0, len(points) > MANY_POINTS
-    entries = {}
+    entries: dict[Hashable, Artist] = {}
     for name, chosen, colour in (("", ~called, GREY), (positive, called & up, RED), (negative, called & ~up, BLUE)):
-        ax.scatter(*points[chosen].T, s=6 if many else 16, color=colour, marker=marker, lw=0, rasterized=many)
+        x, y = points[chosen].T
+        ax.scatter(x, y, s=6 if many else 16, color=colour, marker=marker, lw=0, rasterized=many)
         if name and chosen.any():
             entries[f"{name} ({chosen.sum():,})"] = dot(colour, marker)
     reach = 1.15 * np.abs(points[:, 0]).max() or 1
