@@ -43,6 +43,7 @@ FIGURES = {
     "heatmap": lambda n, ax: plot.heatmap(TABLE.corr()[:n], center=0, annotate=True, label=BAD, ax=ax),
     "clustered": lambda n, ax: plot.clustered(TABLE[:n], GROUPS, ax=ax),
     "intervals": lambda n, ax: plot.intervals(FOREST[:n], reference=1, xlabel=BAD, ax=ax),
+    "volcano": lambda n, ax: plot.volcano(CENTRAL[:n].assign(effect=-1, p_value=0.0, p_adj=0.0), negative=BAD, ax=ax),
     "kaplan_meier": lambda n, ax: plot.kaplan_meier(X.abs()[:n], Y > 0, GROUPS, ax=ax),
 }
 
@@ -118,3 +119,9 @@ def test_clustered_brings_like_samples_together(ax):
     plot.clustered(TABLE.add(20 * (GROUPS == BAD), axis=0), GROUPS[::-1], ax=ax)
     strip = ax.child_axes[-1].images[0].get_array()[0, :, 0]
     assert np.count_nonzero(np.diff(strip)) == 1
+
+
+def test_a_directed_network_marks_regulators_and_edges_outside_the_prior(ax):
+    plot.network(HUB[:4].assign(in_prior=[True, False, True, True]), weight="effect", directed=True, ax=ax)
+    assert {"regulator", "not in the prior"} <= {text.get_text() for text in ax.get_legend().get_texts()}
+    assert [patch.get_linestyle() for patch in ax.patches].count("--") == 1
