@@ -7,10 +7,12 @@ from ssnkit.differential.diagnostics import edge_influence, group_correlations, 
 from ssnkit.differential.edges import differential_edges
 from ssnkit.differential.moderated import moderated_t
 from ssnkit.differential.modules import RewiredModules, rewired_modules
+from ssnkit.differential.panda_cost import panda_cost
 from ssnkit.differential.permutation import affordable_permutations, permutation_test
 from ssnkit.differential.preselection import correlation_difference, preselected_edges, shuffled_calls
 from ssnkit.differential.subgroups import network_clusters
 from ssnkit.differential.survival import cox
+from ssnkit.differential.targeting import Targeting, differential_targeting
 from ssnkit.differential.weights import rewiring_weights
 from ssnkit.enrichment import enrichment
 from ssnkit.errors import InputError
@@ -21,7 +23,7 @@ from ssnkit.networks.base import SampleNetworks
 from ssnkit.networks.bonobo import bonobo
 from ssnkit.networks.lioness import lioness
 from ssnkit.networks.newcomers import against_cohort
-from ssnkit.networks.panda import lioness_panda, panda
+from ssnkit.networks.panda import lioness_panda, panda, prior_weights
 from ssnkit.networks.ssn import ssn
 from ssnkit.networks.sweet import sweet
 from ssnkit.screening import outliers
@@ -32,12 +34,14 @@ __all__ = [
     "Results",
     "RewiredModules",
     "SampleNetworks",
+    "Targeting",
     "affordable_permutations",
     "against_cohort",
     "bonobo",
     "correlation_difference",
     "cox",
     "differential_edges",
+    "differential_targeting",
     "edge_centralities",
     "edge_influence",
     "enrichment",
@@ -52,10 +56,12 @@ __all__ = [
     "node_centralities",
     "outliers",
     "panda",
+    "panda_cost",
     "partners",
     "permutation_test",
     "preselected_edges",
     "principal_components",
+    "prior_weights",
     "read_expression",
     "read_samples",
     "read_targets",

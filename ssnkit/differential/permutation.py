@@ -148,10 +148,10 @@ def permutation_test(
         seed=seed,
         executor=executor,
     )
-    test = test_of(outcome, keep_outliers=keep_outliers, progress=progress)
+    test = whole = test_of(outcome, keep_outliers=keep_outliers, progress=progress)
     edges = test.best(top, require_share(level, "level"))
     if count == 0:
-        return PermutationResult.untested(edges)
+        return PermutationResult.untested(edges, test)
     f = (edges.t**2 if "t" in edges else edges.F).to_numpy()
     # Patients can change places only if they are measured alike.
     if test.rewiring and len(matched := matched_samples(test.design)) < len(test.design.samples):
@@ -168,11 +168,12 @@ def permutation_test(
         edges = edges.assign(**passed.p_values(f))
     if test.rewiring is None or not _has_gram_form(nets, method):
         network_scores = np.average(passed.scores, 1, passed.degrees)
-        return PermutationResult(edges, passed.scores, network_scores, partial(passed.score_errors, signs))
+        return PermutationResult(edges, passed.scores, network_scores, partial(passed.score_errors, signs), whole)
     regrouping = gram.Regrouping(test.rewiring)
     scores = regrouping.repeated(gram.gene_scores, orders, "Permuting genes", **run)
     errors = partial(gram.score_errors, regrouping, signs, scores)
-    return PermutationResult(edges, pd.DataFrame(scores, columns=nets.layout.columns), scores.mean(axis=1), errors)
+    by_gene = pd.DataFrame(scores, columns=nets.layout.columns)
+    return PermutationResult(edges, by_gene, scores.mean(axis=1), errors, whole)
 
 
 def _has_gram_form(nets: SampleNetworks, method: str) -> bool:

@@ -8,6 +8,7 @@ import numpy as np
 import pandas as pd
 from scipy import special
 
+from ssnkit.differential.edges import EdgeTest
 from ssnkit.enrichment import LARGEST_SET, SMALLEST_SET
 from ssnkit.fdr import FDR_LEVEL, benjamini_hochberg
 from ssnkit.normal import rank_scores
@@ -43,17 +44,21 @@ class PermutationResult:
         For each permutation, the mean t² (or F) of all edges.
     draw_errors
         A function that returns draws x genes: errors that the observed scores might have.
+    test
+        The fitted test of the edges. `test.chosen(pairs, level)` and `test.weights(pairs)` give what
+        `differential_edges(pairs=...)` and `rewiring_weights` do, without building any network again.
     """
 
     edges: pd.DataFrame
     gene_scores: pd.DataFrame
     network_scores: np.ndarray
     draw_errors: Callable[[], np.ndarray]
+    test: EdgeTest | None = None
 
     @classmethod
-    def untested(cls, edges: pd.DataFrame) -> "PermutationResult":
+    def untested(cls, edges: pd.DataFrame, test: EdgeTest) -> "PermutationResult":
         """The result of no permutations: it has no genes and no gene sets, and `p_network` is NaN."""
-        return cls(edges, pd.DataFrame(index=[0, 1], dtype=float), np.array([np.nan]), lambda: np.empty((0, 0)))
+        return cls(edges, pd.DataFrame(index=[0, 1], dtype=float), np.array([np.nan]), lambda: np.empty((0, 0)), test)
 
     @property
     def n_permutations(self) -> int:

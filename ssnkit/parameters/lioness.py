@@ -16,8 +16,8 @@ class Lioness(Outcomes, AdjustmentOptions, GroupOptions, CohortParameters):
     group: str | None = Field("auto", description=GroupOptions.model_fields["group"].description)
     n_genes: Annotated[int, Field(ge=2)] | Literal["auto"] | None = Field(
         "auto",
-        description="The number of most variable genes to use. `auto` is 5,000 for `pearson` and otherwise 500, "
-        "and `null` means all.",
+        description="The number of most variable genes to use. `null` means all. `auto` means 2,000 for `pearson`, "
+        "the genes of the prior for `panda`, and 500 for other methods and with `preselect`.",
     )
     gene_list: list[str] | str | None = Field(None, description="Genes to use instead, as a list or in a file.")
     focus: list[str] = Field([], description="Genes to look at closely. They join the network in any case.")

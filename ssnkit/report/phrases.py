@@ -44,12 +44,14 @@ def question(cohort: PreparedCohort) -> str:
     return f"along {name}" if cohort.contrast is None else f"by {name} ({' against '.join(cohort.contrast)})"
 
 
-def chosen_genes(n_chosen: int, n_measured: int, *, listed: bool) -> str:
+def chosen_genes(n_chosen: int, n_measured: int, *, listed: bool, in_prior: bool) -> str:
     """How a network's genes were chosen."""
     if listed:
         return f"The networks have the {n_chosen:,} genes that were listed."
     if n_chosen == n_measured:
         return f"The networks have all {n_measured:,} genes."
+    if in_prior:
+        return f"Of {n_measured:,} genes, the networks have {n_chosen:,} that the prior of motifs names."
     return (
         f"Of {n_measured:,} genes, the networks have the {n_chosen:,} that vary most between all samples "
         "(by standard deviation, without regard to any groups), including any that the parameters name."
@@ -99,6 +101,26 @@ def replication(again: pd.DataFrame, n_edges: int) -> str:
         f"Of the {counted(len(again), 'edge')} that a second cohort can test, {are((again.mscor > 0).sum())} positive "
         f"in mscor there, and {are((again.p_adj < 0.05).sum())} replicated at FDR 0.05. {untested}"
     ).strip()
+
+
+def prior_use(motif: pd.DataFrame, genes: pd.DataFrame) -> str:
+    """How much of PANDA's motif table, in the cohort's names, the networks use."""
+    edges = motif[motif.weight != 0].drop_duplicates(["source", "target"])
+    return (
+        f"The networks join {motif.source.nunique():,} regulators to {genes.shape[1]:,} genes, and use "
+        f"{edges.target.isin(genes.columns).sum():,} of the prior's {len(edges):,} edges."
+    )
+
+
+def cost(estimate: dict[str, float]) -> str:
+    """What `panda_cost` found."""
+    seconds = estimate["seconds"]
+    size, unit = next((pair for pair in ((86400, "days"), (3600, "hours")) if seconds >= 2 * pair[0]), (60, "minutes"))
+    time = f"about {seconds / size:,.0f} {unit}" if seconds >= 90 else "a minute or less"
+    sentence = f"PANDA will be fitted {estimate['fits']:,} times, which takes {time} here, if no fit is stored."
+    if estimate["bytes"] < 2**30:
+        return f"{sentence} In a small study, the default permutations add a few minutes at most."
+    return f"{sentence} The networks need {estimate['bytes'] / 2**30:,.0f} GiB of disk, in network_folder if it is set."
 
 
 def ran_out(network: Network) -> str:
