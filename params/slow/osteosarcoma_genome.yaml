@@ -1,4 +1,4 @@
-# All 10,000 genes: 50 million edges, each also under permuted labels.
+# All 10,000 genes: their modules, 1,000 permutations of the genes, and a test of each of 50 million edges.
 notebook: lioness
 title: Osteosarcoma, all 50 million edges
 cohort: osteosarcoma

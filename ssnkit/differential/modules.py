@@ -46,8 +46,8 @@ class RewiredModules:
     scores
         Samples x pairs: each sample's LIONESS weight for that correlation.
     correlations
-        For each group, the correlations of the modules' profiles, with the cohesions on the diagonal. A continuous
-        outcome is cut into two to five parts, from the lowest.
+        For each group, the correlations of the modules' profiles, with the cohesions on the diagonal, and alike
+        modules side by side. A continuous outcome is cut into two to five parts, from the lowest.
     """
 
     members: pd.Series
@@ -92,8 +92,8 @@ class RewiredModules:
         Returns
         -------
         DataFrame
-            The pairs that differ, and each module's most correlated one, as `gene_a` and `gene_b`. `correlation` is the
-            mean over the groups, and `coupling` is "differs" or "no clear difference".
+            The pairs that differ, and each module's most correlated one, as `gene_a` and `gene_b`. `effect` is the
+            change in their coupling, and `coupling` is "differs" or "no clear difference".
 
         Examples
         --------
@@ -105,8 +105,8 @@ class RewiredModules:
         """
         mean = pd.concat(self.correlations).groupby(level=1).mean()
         ends = self.pairs[["module_a", "module_b"]].set_axis(ENDS, axis=1)
-        table = ends.assign(correlation=[mean.loc[a, b] for a, b in ends.to_numpy()])
-        closest = pd.concat([table.correlation.set_axis([table[end], table.index]) for end in ENDS]).groupby(level=0)
+        table, cor = ends.assign(effect=self.pairs.effect), pd.Series([mean.loc[a, b] for a, b in ends.to_numpy()])
+        closest = pd.concat([cor.set_axis([table[end], table.index]) for end in ENDS]).groupby(level=0)
         differs = self.pairs.p_adj < fdr
         table["coupling"] = pd.Categorical.from_codes(differs.astype(int), ["no clear difference", "differs"], True)
         return table[differs | table.index.isin([row for _, row in closest.idxmax()])]
@@ -203,7 +203,8 @@ def rewired_modules(
             "size": {name: len(own) for name, own in by_module.items()},
             "central_genes": {name: ", ".join(map(str, own[:N_CENTRAL])) for name, own in by_module.items()},
             **{f"cohesion_{group}": pd.Series(np.diag(own), own.index) for group, own in correlations.items()},
-        }
+        },
+        index=list(by_module),
     ).join(tested[["z", "p_value", "p_adj"]])
     pairs = pairs.rename(columns={"gene_a": "module_a", "gene_b": "module_b"})
     pairs.attrs["outliers"] = test.outliers.tolist()
@@ -249,6 +250,8 @@ def _mean_products(x: np.ndarray, sizes: np.ndarray) -> np.ndarray:
 def _correlations(
     test: EdgeTest, profiles: pd.DataFrame, modules: Mapping[str, pd.Index]
 ) -> dict[Hashable, pd.DataFrame]:
+    from scipy.cluster import hierarchy
+
     assert test.rewiring is not None
     strata = members_of(test.design.strata[test.design.units])
     names = test.design.levels or [f"part {number}" for number in range(1, len(strata) + 1)]
@@ -259,4 +262,5 @@ def _correlations(
         matrix = np.corrcoef(profiles.to_numpy()[rows], rowvar=False)
         np.fill_diagonal(matrix, _mean_products(unit(genes[rows]), sizes).sum(axis=0))
         found[name] = pd.DataFrame(matrix, profiles.columns, profiles.columns)
-    return found
+    order = profiles.columns[hierarchy.leaves_list(hierarchy.linkage(profiles.T, "average", "correlation"))]
+    return {name: matrix.loc[order, order] for name, matrix in found.items()}

@@ -23,7 +23,7 @@ def network_clusters(strength: Table, *, n_clusters: int | None = None, seed: in
     strength
         Samples x genes, as from `nets.strength()`.
     n_clusters
-        By default, the number from 2 to 6 that parts the samples most clearly.
+        By default, the number from 2 to 6 that parts the samples most clearly, and leaves each cluster a twentieth.
     seed
         Seeds the clustering.
 
@@ -54,8 +54,11 @@ def network_clusters(strength: Table, *, n_clusters: int | None = None, seed: in
         places = PCA(min(N_COMPONENTS, *table.shape), random_state=seed).fit_transform(rank_scores(table.to_numpy()))
         tried = [KMeans(count, n_init=10, random_state=seed).fit_predict(places) for count in counts]
         clarity = [silhouette_score(places, own, sample_size=min(len(own), 2000), random_state=seed) for own in tried]
-    labels = tried[int(np.argmax(clarity))]
+    # A few odd samples part clearly from the rest, but are no subtype.
+    are_large = [np.bincount(own).min() >= max(FEWEST_EACH, len(own) / 20) for own in tried]
+    best = max(range(len(tried)), key=lambda place: (are_large[place], clarity[place]))
+    labels = tried[best]
     numbers = 1 + np.argsort(np.argsort(-np.bincount(labels), kind="stable"))[labels]
     clusters = pd.Series([f"cluster {number}" for number in numbers], table.index, name="cluster").loc[given.index]
-    clusters.attrs["silhouette"] = float(max(clarity))
+    clusters.attrs["silhouette"] = float(clarity[best])
     return clusters

@@ -30,7 +30,7 @@ def against_cohort(new: Table, genes: Table, *, seed: int = 0) -> pd.DataFrame:
     Returns
     -------
     DataFrame
-        A row for each new sample. `deviation` is the root mean square distance of its weights from the cohort's
+        A row for each new sample. `deviation` is the root mean square distance of its weights from the others'
         correlations, and `percentile` is the share of the cohort, from 0 to 100, that deviates less. Then comes a
         column for each gene, with the percentile of that gene's strength.
 
@@ -46,14 +46,14 @@ def against_cohort(new: Table, genes: Table, *, seed: int = 0) -> pd.DataFrame:
     added = ssn(new[shared] if len(shared) else new, reference=cohort)
     own, n = lioness(cohort[shared]), len(cohort)
     a, b = own.layout.some(N_EDGES, seed)
-    # LIONESS multiplies the change that a sample makes by the number of the others.
+    # A weight lies N times the sample's change from the correlation of the others, if it makes N with them.
     own_squares, new_squares = np.zeros(n), np.zeros(len(new))
     cor = pair_correlations(cohort[shared].to_numpy(), a, b)
     for part in slices(len(a), 256):
-        own_squares += ((own.weights(a[part], b[part]) - cor[part]) ** 2).sum(axis=1)
-        new_squares += ((n * added.weights(a[part], b[part])) ** 2).sum(axis=1)
+        own_squares += ((n / (n - 1) * (own.weights(a[part], b[part]) - cor[part])) ** 2).sum(axis=1)
+        new_squares += (((n + 1) * added.weights(a[part], b[part])) ** 2).sum(axis=1)
     profiles = unit(cohort[shared].to_numpy())
-    strength = profiles.sum(axis=1) @ profiles - 1 + n * added.strength()
+    strength = profiles.sum(axis=1) @ profiles - 1 + (n + 1) * added.strength()
     percentiles = _percentiles(np.column_stack([new_squares, strength]), np.column_stack([own_squares, own.strength()]))
     table = pd.DataFrame(percentiles, new.index, ["percentile", *shared])
     table.insert(0, "deviation", np.sqrt(new_squares / len(a)))

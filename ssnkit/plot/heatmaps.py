@@ -14,7 +14,7 @@ from ssnkit.plot.canvas import DIVERGING, GREY, SEQUENTIAL, axes, name_axes, not
 def heatmap(
     frame: pd.DataFrame,
     *,
-    label: str,
+    label: str | None,
     center: float | None = None,
     limits: tuple[float, float] | None = None,
     annotate: bool = False,
@@ -27,7 +27,7 @@ def heatmap(
     frame
         The numbers to draw. Rows and columns are named if there is room.
     label
-        The title of the colour bar.
+        The title of the colour bar, or None for no bar.
     center
         If given, colours run from blue to red around this value.
     limits
@@ -58,7 +58,8 @@ def heatmap(
     image = ax.imshow(values, cmap=cmap, norm=norm, aspect="auto", interpolation="nearest")
     if limits:
         image.set_clim(limits)
-    canvas.colour_bar(ax, image, label)
+    if label is not None:
+        canvas.colour_bar(ax, image, label)
     if annotate:
         digits = 3 if limits and limits[1] < 0.5 else 2
         for row, column in np.argwhere(np.isfinite(values)):
@@ -67,9 +68,12 @@ def heatmap(
             text = f"{value:.0f}" if value == round(value) or abs(value) >= 10 else f"{value:.{digits}f}"
             ax.text(column, row, text, ha="center", va="center", color=ink, fontsize="small")
     _name_features(ax, frame.index)
-    names = frame.columns if frame.shape[1] <= ax.bbox.width / ax.figure.dpi * 6 else []
+    names = frame.columns if frame.shape[1] <= ax.bbox.width / ax.figure.dpi * 12 else []
     ax.set_xticks(range(len(names)), [plain(name) for name in names])
-    canvas.slant_if_crowded(ax)
+    if len(names) > ax.bbox.width / ax.figure.dpi * 6:
+        ax.tick_params("x", labelsize="xx-small", labelrotation=90)
+    else:
+        canvas.slant_if_crowded(ax)
     ax.spines[:].set_visible(False)
     return name_axes(ax, frame.columns.name, frame.index.name)
 
@@ -144,7 +148,10 @@ def _order(rows: np.ndarray) -> np.ndarray:
 
 def _name_features(ax: Axes, names: pd.Index) -> None:
     """Name the rows, unless they are too many to read."""
-    if len(names) <= ax.bbox.height / ax.figure.dpi * 6.5:
+    each_inch = len(names) / (ax.bbox.height / ax.figure.dpi)
+    if each_inch <= 12:
         canvas.name_rows(ax, list(names))
+        if each_inch > 6.5:
+            ax.tick_params("y", labelsize="xx-small")
     else:
         ax.set_yticks([])

@@ -70,8 +70,9 @@ def test_regulators_are_nodes_of_their_own(random_table):
 
 
 def test_the_budget_lowers_the_number_of_permutations(random_table):
-    counts = [ssnkit.affordable_permutations(ssnkit.lioness(random_table(53, size))) for size in (500, 10_000, 25_000)]
-    assert counts == [1000, 39, 0]
+    tables = [random_table(53, size) for size in (500, 10_000, 25_000)]
+    assert [ssnkit.affordable_permutations(ssnkit.sweet(table)) for table in tables] == [1000, 39, 0]
+    assert [ssnkit.affordable_permutations(ssnkit.lioness(table)) for table in tables] == [1000] * 3
 
 
 @pytest.mark.filterwarnings("error")

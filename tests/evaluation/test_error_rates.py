@@ -7,7 +7,16 @@ import pandas as pd
 from scipy import stats
 
 from ssnkit import datasets
-from ssnkit.evaluation import cerna_trials, edge_trials, method_trials, nuisances, site_trials, trials, untidy_trials
+from ssnkit.evaluation import (
+    cerna_trials,
+    edge_trials,
+    method_trials,
+    module_trials,
+    nuisances,
+    site_trials,
+    trials,
+    untidy_trials,
+)
 
 UNEQUAL = {"sizes": (60, 15), "shift": 2, "spread": 2, "module_cor": 0.5}
 
@@ -94,6 +103,12 @@ def test_targets_that_crowd_into_modules_make_no_mirna_active():
     scenarios = {"null": {"crowding": 4, "n_samples": 400}, "true": {"crowding": 4, "effect": 0.3}}
     table = measure(site_trials.activity_trial, scenarios, 30)
     assert table.holds.all() and table.power["active miRNAs", "true"] > 0.9
+
+
+def test_modules_find_more_than_single_edges_and_hold_their_level():
+    table = measure(module_trials.module_trial, {"plain": {"sizes": (30, 30)}}, 10)
+    assert table.holds[["coupling", "cohesion"]].all()
+    assert table.power["coupling", "plain"] >= 0.7 > 0.5 > table.power["single edges", "plain"]
 
 
 def test_calls_are_compared_whichever_way_round():

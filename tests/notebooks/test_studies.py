@@ -94,6 +94,18 @@ def test_lioness_says_what_it_found_about_the_samples(run):
     assert pd.read_csv("reports/study/clusters.csv").cluster.tolist() == ["cluster 2"] * 20 + ["cluster 1"] * 59
 
 
+def test_a_study_without_groups_clusters_its_samples_and_scores_new_ones(run):
+    cohort = datasets.simulated_rewiring()
+    save(replace(cohort, genes=cohort.genes[:90]))
+    cohort.samples.drop(columns="group").to_csv("samples.csv")
+    findings = run(notebook="lioness", genes="genes.tsv", samples="samples.csv")
+    assert "No groups were compared" in findings and "log-rank p" in findings and "Modules" not in headings()
+    results = ssnkit.load_results("reports/study")
+    assert list(results.tables["network_clusters"].index) == list(results.cohort.genes.index)
+    found = results.score(genes=cohort.genes[90:])
+    pd.testing.assert_frame_equal(found, ssnkit.against_cohort(cohort.genes[90:], results.cohort.genes)[list(found)])
+
+
 def test_sponge_with_a_second_cohort(run):
     model = datasets.simulate_regulation(n_genes=40, n_mirnas=12, n_candidates=4, regulated=0.8, explained=0.6)
     save(model.cohort(100))
