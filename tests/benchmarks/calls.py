@@ -69,13 +69,19 @@ def calls(n_genes, n_samples):
             nets, **design, blocks=cohort.samples.groupby("group").cumcount()
         ),
         "`permutation_test`, 19": lambda: ssnkit.permutation_test(nets, **design, n_permutations=19),
+        "… 1,000, without `p_family`": lambda: ssnkit.permutation_test(nets, **design, n_edge_permutations=0),
+        "`rewired_modules`": lambda: ssnkit.rewired_modules(genes, **design),
         "`preselected_edges`": lambda: ssnkit.preselected_edges(nets, cohort.samples.group, contrast=("A", "B")),
         "`sample_influence`": lambda: ssnkit.sample_influence(nets),
         "`cox`": lambda: ssnkit.cox(genes, survival),
         "`select_mirnas`": lambda: sponge.select_mirnas(*tables, paired.targets),
         "`interactions`": lambda: sponge.interactions(*tables, regulators),
-        "`p_values`, new null model": lambda: sponge.p_values(pairs, sponge.null_model(n_samples=n_samples)),
+        "`p_values`": lambda: sponge.p_values(pairs),
+        "… by the published rule": lambda: sponge.p_values(
+            pairs, sponge.null_model(n_samples=n_samples), method="sponge"
+        ),
         "`network`": lambda: sponge.network(*tables, paired.targets),
+        "`active_mirnas`": lambda: sponge.active_mirnas(*tables, paired.targets),
         "`replicate`": lambda: sponge.replicate(pairs, regulators, *tables),
         "`sample_networks`, `strength`": lambda: sponge.sample_networks(*tables, regulators, pairs).strength(),
         "`node_centralities`": lambda: ssnkit.node_centralities(pairs),

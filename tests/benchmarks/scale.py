@@ -45,6 +45,22 @@ def edge_test(method):
     return job
 
 
+def permutations(cohort, _):
+    groups = cohort.samples.iloc[:, 0]
+    found = ssnkit.permutation_test(
+        ssnkit.lioness(cohort.genes), groups, contrast=groups.unique(), n_edge_permutations=0
+    )
+    return f"{found.n_permutations:,} permutations"
+
+
+def modules(cohort, _):
+    return f"{len(ssnkit.rewired_modules(cohort.genes, cohort.samples.group, contrast=('A', 'B')).modules)} modules"
+
+
+def tumours():
+    return datasets.simulate_rewiring(sizes=(300, 200), n_genes=20_000, module_cor=0.5)
+
+
 def patients():
     cohort = cerna(3000, 100, 1000, n_regulators=4)
     regulators = sponge.select_mirnas(cohort.genes, cohort.mirnas, cohort.targets)
@@ -66,6 +82,9 @@ JOBS = {
     "`differential_edges`, osteosarcoma, 10,000 x 53": (datasets.osteosarcoma, edge_test("rewiring")),
     "`differential_edges`, 25,000 x 1,000": (genome, edge_test("rewiring")),
     'The same with `method="limma"`': (genome, edge_test("limma")),
+    "`permutation_test` without `p_family`, osteosarcoma, 10,000 x 53": (datasets.osteosarcoma, permutations),
+    "`permutation_test` without `p_family`, 20,000 x 500": (tumours, permutations),
+    "`rewired_modules`, 20,000 x 500": (tumours, modules),
     "`strength`, 25,000 x 1,000": (genome, lambda cohort, _: shape(ssnkit.lioness(cohort.genes).strength())),
     "`panda`, 650 regulators x 20,000 genes x 100": (
         lambda: regulation(650, 20_000, 100),
