@@ -10,7 +10,7 @@ from typing import Unpack
 
 import numpy as np
 
-from ssnkit.columns import span
+from ssnkit.columns import span, unit
 from ssnkit.differential.design import Design, members_of
 from ssnkit.differential.rewiring import Rewiring
 from ssnkit.parallel import Runner, RunOptions, one_blas_thread, slices
@@ -33,6 +33,7 @@ class Regrouping:
         self.shares = 1 / np.bincount(self.design.units)[self.design.units]
         """Each sample's share of its unit, so that every patient weighs the same."""
         self.removed = self._models(self.design.units)
+        self.likeness = _likeness(self.values, self.design.units)
 
     def arranged(self, order: Order) -> tuple[np.ndarray, np.ndarray]:
         """Return X, and the tested columns by sample, after the units have changed places by `order`."""
@@ -51,7 +52,7 @@ class Regrouping:
             trend = design.basis[units, -1].astype(np.float32)
             x /= np.sqrt(np.maximum(1 + np.outer(trend, trend @ x**2 / (trend @ trend)), 0.2))
         noise = _noise(tested, span(np.hstack([removed, self.removed])), strata)
-        noise *= _margin(design) if order is None else 1
+        noise *= self.likeness * (_margin(design) if order is None else 1)
         return x, (tested / np.sqrt(noise)).astype(np.float32)
 
     def _models(self, units: np.ndarray) -> np.ndarray:
@@ -82,6 +83,15 @@ def _noise(tested: np.ndarray, removed: np.ndarray, strata: list[np.ndarray]) ->
         scaled[rows] /= left[rows].mean()
     shared = [(((removed.T * column) @ removed) ** 2).sum() for column in scaled.T]
     return (2 * left - 1) @ scaled**2 + shared
+
+
+def _likeness(values: np.ndarray, units: np.ndarray) -> float:
+    """How much more T varies because a unit's samples are alike. It sets the scores' scale, and changes no p-value."""
+    if units.max() + 1 == len(units):
+        return 1.0
+    x = unit(values.astype(float))
+    squares = [(x[rows] @ x[rows].T / len(rows)) ** 2 for rows in members_of(units)]
+    return float(sum(own.sum() for own in squares) / sum(own.trace() for own in squares))
 
 
 def _margin(design: Design) -> float:

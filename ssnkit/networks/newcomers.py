@@ -4,7 +4,7 @@ import numpy as np
 import pandas as pd
 
 from ssnkit.checks import Table, as_table, usable_genes
-from ssnkit.columns import pair_correlations, unit
+from ssnkit.columns import as_names, pair_correlations, unit
 from ssnkit.networks.lioness import lioness
 from ssnkit.networks.ssn import ssn
 from ssnkit.parallel import slices
@@ -43,6 +43,7 @@ def against_cohort(new: Table, genes: Table, *, seed: int = 0) -> pd.DataFrame:
     """
     new, cohort = as_table(new, "new samples"), usable_genes(genes)
     shared = cohort.columns[cohort.columns.isin(new.columns)]
+    shared = shared[np.argsort(as_names(shared))]  # so that their order does not choose the edges
     added = ssn(new[shared] if len(shared) else new, reference=cohort)
     own, n = lioness(cohort[shared]), len(cohort)
     a, b = own.layout.some(N_EDGES, seed)

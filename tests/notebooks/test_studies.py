@@ -89,7 +89,7 @@ def test_lioness_says_what_it_found_about_the_samples(run):
     assert "failed libraries: S80." in Path("reports/study/account.csv").read_text("utf-8")
     assert "Gene sets were not tested" in findings and "name a GMT file in gene_sets" in findings
     index = Path("reports/index.html").read_text("utf-8")
-    assert ", none differ" in index and "S80" not in index
+    assert "Pairs whose coupling differs: none" in index and "S80" not in index
     assert "clusters (of 59 and 20)" in findings and ", none differ" in findings
     assert pd.read_csv("reports/study/clusters.csv").cluster.tolist() == ["cluster 2"] * 20 + ["cluster 1"] * 59
 
@@ -230,7 +230,7 @@ def test_a_page_names_no_patient_unless_asked(run, notebook):
     people.assign(subtype=people.subtype.mask(people.index == "MRN7x")).to_csv("clinical.csv")
     options = {"notebook": notebook, "genes": "genes.tsv", "samples": "clinical.csv", "group": "subtype"}
     if notebook == "patient_cerna":
-        options |= {"mirnas": "mirnas.csv", "targets": "none", "n_draws": 9999, "patient": "mrn2x"}
+        options |= {"mirnas": "mirnas.csv", "targets": "none", "n_draws": 9999, "patient": "mrn1x"}
 
     def leaked(**more):
         run(**options, **more, n_permutations=19)
@@ -246,7 +246,7 @@ def test_a_page_names_no_patient_unless_asked(run, notebook):
 
 def test_lioness_along_a_continuous_outcome(run):
     findings = run(notebook="lioness", cohort="simulated_rewiring", group="OS_MONTHS", n_genes=20, focus=["GENE001"])
-    assert "differ along OS_MONTHS" in findings and "The genes in focus" in headings()
+    assert "differ along OS_MONTHS" in findings and "Your own genes and edges" in headings()
 
 
 def test_getting_started(tmp_path):
