@@ -18,7 +18,7 @@ from ssnkit.differential.kinds import described
 from ssnkit.differential.lost_reads import lost_reads
 from ssnkit.differential.rewiring import Rewiring
 from ssnkit.differential.tails import with_permuted_tails
-from ssnkit.differential.units import by_unit
+from ssnkit.differential.units import by_unit, matched_samples
 from ssnkit.errors import InputError
 from ssnkit.fdr import FDR_LEVEL, adjusted_from_ranks, benjamini_hochberg
 from ssnkit.networks.base import SampleNetworks
@@ -166,7 +166,9 @@ class EdgeTest:
             )
         rewiring = method == "rewiring"
         design_of = partial(make_design, contrast=contrast, covariates=covariates, blocks=blocks, ranked=rewiring)
-        self.samples = nets.samples
+        same = partial(EdgeTest, nets, contrast=contrast, covariates=covariates, blocks=blocks, method=method)
+        self._on = partial(same, keep_outliers=True, seed=seed, executor=run.get("executor"))
+        self._outcome, self.samples = outcome, nets.samples
         self.design = design_of(nets.samples, outcome)
         self.outliers = (
             _screened(nets, self.design, covariates, blocks, keep_outliers) if rewiring else nets.samples[:0]
@@ -188,6 +190,13 @@ class EdgeTest:
                 self.model = rewiring_model(self.data, self.pilot)
                 if not isinstance(self.data.nets, FisherNetworks):
                     self.model = with_permuted_tails(self.model, self.data, self.rewiring, self.pilot, seed, **run)
+
+    def for_permuting(self) -> "EdgeTest":
+        """Return the test of the samples that can change places. Patients can only if they are measured alike."""
+        matched = matched_samples(self.design)
+        if self.rewiring is None or len(matched) == len(self.design.samples):
+            return self
+        return quietly(self._on, self._outcome.loc[matched])
 
     def best(self, top: int, level: float) -> pd.DataFrame:
         """Return the best edges. Their BH adjustment sees the rest through the histogram."""

@@ -16,7 +16,6 @@ from ssnkit.differential.fisher_z import rank_correction
 from ssnkit.differential.gram import Regrouping
 from ssnkit.differential.rewiring import Rewiring
 from ssnkit.differential.scores import score_table
-from ssnkit.differential.units import matched_samples
 from ssnkit.errors import InputError
 from ssnkit.fdr import FDR_LEVEL
 from ssnkit.graph import ENDS
@@ -176,10 +175,9 @@ def rewired_modules(
         raise InputError(f"n_permutations must be at least 1, not {n_permutations}.")
     run = RunOptions(executor=executor, progress=progress)
     test_of = partial(EdgeTest, contrast=contrast, covariates=covariates, blocks=blocks, method="rewiring", seed=seed)
-    nets = lioness(genes)
-    test = test_of(nets, outcome, keep_outliers=keep_outliers)
+    test = test_of(lioness(genes), outcome, keep_outliers=keep_outliers)
     assert test.rewiring is not None
-    scores, design = test.rewiring.tables[0], test.design
+    scores = test.rewiring.tables[0]
     members = find_modules(scores, n_modules, seed)
     by_module = {name: own.index for name, own in members.groupby(members, sort=False)}
     profiles = _standardised(pd.DataFrame({name: scores[own].mean(axis=1) for name, own in by_module.items()}), test)
@@ -189,11 +187,7 @@ def rewired_modules(
     pairs = coupling.best(of_profiles.layout.n_edges, FDR_LEVEL).drop(columns="lost_reads", errors="ignore")
     weights = of_profiles.edges(pairs).rename_axis(columns=["module_a", "module_b"])
 
-    # Patients can change places only if they are measured alike.
-    matched = matched_samples(design)
-    alike = (
-        test if len(matched) == len(design.samples) else quietly(test_of, nets, outcome[matched], keep_outliers=True)
-    )
+    alike = test.for_permuting()
     assert alike.rewiring is not None
     measured = {name: own[:: -(-len(own) // N_COHESIVE)] for name, own in by_module.items()}
     tested = _cohesion_test(alike.rewiring, measured, n_permutations, seed, run)

@@ -10,13 +10,11 @@ from ssnkit.checks import require_share
 from ssnkit.differential import edge_permutations, gram
 from ssnkit.differential.edges import DEFAULT_METHOD, TOP_EDGES, EdgeTest
 from ssnkit.differential.scores import N_ERRORS, PermutationResult
-from ssnkit.differential.units import matched_samples
 from ssnkit.errors import InputError
 from ssnkit.fdr import FDR_LEVEL
 from ssnkit.networks.base import SampleNetworks
 from ssnkit.networks.layout import Listed
 from ssnkit.networks.pearson import PEARSON
-from ssnkit.notes import quietly
 from ssnkit.parallel import RunOptions, Workers
 
 WORK_BUDGET = 3e11
@@ -138,24 +136,23 @@ def permutation_test(
     """
     count, of_edges = _counts(nets, method, n_permutations, n_edge_permutations)
     run = RunOptions(executor=executor, progress=progress)
-    test_of = partial(
-        EdgeTest,
+    whole = EdgeTest(
         nets,
+        outcome,
         contrast=contrast,
         covariates=covariates,
         blocks=blocks,
         method=method,
+        keep_outliers=keep_outliers,
         seed=seed,
-        executor=executor,
+        **run,
     )
-    test = whole = test_of(outcome, keep_outliers=keep_outliers, progress=progress)
-    edges = test.best(top, require_share(level, "level"))
+    edges = whole.best(top, require_share(level, "level"))
     if count == 0:
-        return PermutationResult.untested(edges, test)
+        return PermutationResult.untested(edges, whole)
     f = (edges.t**2 if "t" in edges else edges.F).to_numpy()
-    # Patients can change places only if they are measured alike.
-    if test.rewiring and len(matched := matched_samples(test.design)) < len(test.design.samples):
-        test = quietly(test_of, outcome.loc[matched], keep_outliers=True)
+    test = whole.for_permuting()
+    if test is not whole:
         test.best(1, level)  # counts the edges' statistics
         f = test.model.statistic(*test.data.moments(Listed(*nets.layout.find(edges))))
     rng = np.random.default_rng(seed)

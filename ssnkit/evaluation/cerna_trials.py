@@ -9,6 +9,7 @@ import pandas as pd
 from ssnkit import sponge
 from ssnkit.datasets import published, simulate_regulation
 from ssnkit.datasets.noise import names
+from ssnkit.datasets.regulation import Regulation
 from ssnkit.evaluation.trials import Outcome, recovered
 from ssnkit.fdr import benjamini_hochberg
 
@@ -22,11 +23,10 @@ def pipeline_trial(*, seed: int, full: bool, n_samples: int, distribution: str =
     first, second = (model.cohort(n_samples, distribution=distribution, seed=seed + i) for i in (1, 2))
     regulators = sponge.select_mirnas(first.genes, first.mirnas, model.targets)
     pairs = sponge.interactions(first.genes, first.mirnas, regulators)
-    truth = sponge.replicate(pairs, regulators, *model.population()).mscor
 
     def outcome(table: pd.DataFrame) -> tuple[float, float]:
         called = table[table.p_adj < LEVEL]
-        return (truth[called.index] < 1e-9).sum() / max(len(called), 1), recovered(called, model.cerna_pairs())[1]
+        return false_share(called, regulators, model), recovered(called, model.cerna_pairs())[1]
 
     tested = {name: sponge.p_values(pairs, _null(n_samples), method=rule) for name, rule in RULES.items()}
     lenient = tested["published"]
@@ -43,8 +43,7 @@ def anchor_trial(*, seed: int, full: bool, n_anchors: int, regulated: bool, dist
     planted = model.cerna_pairs()
     planted = planted[planted.isin(list(anchors)).any(axis=1)]
     network = sponge.network(cohort.genes, cohort.mirnas, model.targets, anchors=anchors)
-    truth = sponge.replicate(network.edges, network.regulators, *model.population()).mscor
-    return {"calibrated": ((truth < 1e-9).sum() / max(len(truth), 1), recovered(network.edges, planted)[1])}
+    return {"calibrated": (false_share(network.edges, network.regulators, model), recovered(network.edges, planted)[1])}
 
 
 def real_trial(*, seed: int, full: bool, source: str, effect: float, regulated: float = 0.3) -> Outcome:
@@ -95,6 +94,11 @@ def pair_trial(
     found["replicated"] = intervals.p_value <= 0.01
     found["interval misses"] = (intervals.low > 0) | (intervals.high < 0)
     return {name: (wrong.mean(), np.nan) for name, wrong in found.items()}
+
+
+def false_share(edges: pd.DataFrame, regulators: pd.DataFrame, model: Regulation) -> float:
+    truth = sponge.replicate(edges, regulators, *model.population()).mscor
+    return (truth < 1e-9).sum() / max(len(truth), 1)
 
 
 @lru_cache(maxsize=8)

@@ -10,6 +10,7 @@ import pandas as pd
 import ssnkit
 from ssnkit import sponge
 from ssnkit.datasets import published, simulate_regulation, simulate_rewiring
+from ssnkit.evaluation.cerna_trials import false_share
 from ssnkit.evaluation.edge_trials import CONTRAST, LEVEL
 from ssnkit.evaluation.nuisances import Untidy, untidy
 from ssnkit.evaluation.trials import Outcome, recovered, shares
@@ -85,8 +86,7 @@ def cerna_trial(*, seed: int, full: bool, n_failed: int = 0, tissues: bool = Fal
 
     def outcome(**settings: Any) -> tuple[float, float]:
         network = sponge.network(tables[0], tables[1], model.targets, n_draws=5000, **settings)
-        truth = sponge.replicate(network.edges, network.regulators, *model.population()).mscor
-        return (truth < 1e-9).sum() / max(len(truth), 1), recovered(network.edges, model.cerna_pairs())[1]
+        return false_share(network.edges, network.regulators, model), recovered(network.edges, model.cerna_pairs())[1]
 
     failed = ssnkit.outliers(tables[0]).index.union(ssnkit.outliers(tables[1]).index)
     clusters = ssnkit.sample_clusters(*(table.drop(failed) for table in tables))
