@@ -6,7 +6,6 @@ channels:
 dependencies:
   - python>=3.11
   - beautifulsoup4>=4.12
-  - bokeh>=3.8
   - ipykernel>=6.29.5
   - ipython>=8.26
   - jinja2>=3.1

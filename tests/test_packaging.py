@@ -86,4 +86,4 @@ def test_every_imported_package_is_declared():
 
 def test_importing_loads_neither_jupyter_nor_matplotlib():
     loaded = python("-c", "import sys, ssnkit; print(*sys.modules)", cwd=ROOT).split()
-    assert not {"matplotlib", "IPython", "jupyter_client", "nbformat", "papermill", "bokeh"} & set(loaded)
+    assert not {"matplotlib", "IPython", "jupyter_client", "nbformat", "papermill"} & set(loaded)

@@ -140,6 +140,7 @@ def prepare(matched: Matched) -> PreparedCohort:
         account=account.table(),
         files=account.files,
         people=people.mentioned(matched.names, account.table(), matched.samples.columns),
+        transforms=matched.transforms,
         groups=found.groups,
         contrast=found.contrast,
         covariates=found.covariates,

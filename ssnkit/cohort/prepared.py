@@ -1,7 +1,7 @@
 """A cohort that is ready to analyse, and the arguments that it supplies to the analyses."""
 
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from typing import Literal, Self, TypedDict, Unpack
 
 import numpy as np
@@ -63,6 +63,8 @@ class PreparedCohort(Cohort):
         A unique name to show for each miRNA, if there are miRNAs.
     people
         The names of samples and patients that occur in the account, so that a page can leave them out.
+    transforms
+        How the values of each "gene" and "miRNA" were put on a log scale: "counts", "log" or "none".
     constant_genes
         The genes that were left out because they do not vary. They count towards SWEET's weights.
     """
@@ -79,6 +81,7 @@ class PreparedCohort(Cohort):
     clusters: pd.Series | None = None
     mirna_names: pd.Series | None = None
     people: Sequence[str] = ()
+    transforms: dict[str, str] = field(default_factory=dict)
 
     @property
     def design(self) -> DesignArguments:

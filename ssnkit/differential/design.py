@@ -57,6 +57,12 @@ class Design:
         return len(self.groups) - self.basis.shape[1] - int(self.block_codes.max())
 
     @property
+    def compared(self) -> pd.Index:
+        """The samples that bear on the comparison: those whose block holds another group, or another outcome."""
+        differing = pd.Series(self.groups if self.levels else np.arange(len(self.groups)))
+        return self.samples[(differing.groupby(self.block_codes).transform("nunique") > 1).to_numpy()[self.units]]
+
+    @property
     def leverage(self) -> np.ndarray:
         return (self.basis[:, 1:] ** 2).sum(axis=1) + 1 / np.bincount(self.block_codes)[self.block_codes]
 

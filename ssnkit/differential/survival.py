@@ -51,7 +51,8 @@ def cox(
     DataFrame
         A row for each of those features, best first: `hazard_ratio`; `low` and `high`, its 95% confidence limits;
         `z` and `p_value`, from the score test, which serves all columns at once; and `p_adj`, by Benjamini-Hochberg
-        over all columns. `.attrs` has `n_events`, `n_tested`, and `n_called` at FDR 0.05.
+        over all columns. `.attrs` has `n_samples`, `n_events`, the names of the `covariates`, `n_tested`, and
+        `n_called` at FDR 0.05.
 
     Examples
     --------
@@ -71,7 +72,8 @@ def cox(
     samples = shared_samples(table.index, survival.index, ("features", "survival table"))
     table = drop_flat(table.loc[samples], "features")
     survival = survival.loc[samples]
-    adjusted_for = orthonormal(covariate_terms(covariates, samples))[0][:, 1:] * np.sqrt(len(samples))
+    terms = covariate_terms(covariates, samples)
+    adjusted_for = orthonormal(terms)[0][:, 1:] * np.sqrt(len(samples))
     events = int(survival.event.sum())
     needed = max(FEWEST_EVENTS, EVENTS_PER_COEFFICIENT * (1 + adjusted_for.shape[1]))
     if events < needed:
@@ -89,7 +91,13 @@ def cox(
     best = np.argsort(p_values, kind="stable")[:top]
     ratios = np.reshape(list(runner.map(_Models.hazard_ratio, best, "Cox models")), (-1, 3))
     result = pd.DataFrame(ratios, table.columns[best], ["hazard_ratio", "low", "high"]).join(tests)
-    result.attrs = {"n_events": events, "n_tested": len(tests), "n_called": int((tests.p_adj < FDR_LEVEL).sum())}
+    result.attrs = {
+        "n_samples": len(samples),
+        "n_events": events,
+        "covariates": list(terms)[1:],
+        "n_tested": len(tests),
+        "n_called": int((tests.p_adj < FDR_LEVEL).sum()),
+    }
     return result
 
 

@@ -50,7 +50,7 @@ def write_table(table: pd.DataFrame | pd.Series, path: str | Path) -> None:
             # Left alone, gzip stamps the file with its temporary name and the time.
             packing = {"method": "gzip", "mtime": 0, "filename": ""} if name.endswith(".gz") else None
             separator = "\t" if name.removesuffix(".gz").endswith(".tsv") else ","
-            _defused(table).to_csv(file, sep=separator, index=False, lineterminator="\n", compression=packing)
+            defused(table).to_csv(file, sep=separator, index=False, lineterminator="\n", compression=packing)
 
 
 def write_graphml(edges: pd.DataFrame, path: str | Path, nodes: pd.DataFrame | None = None) -> None:
@@ -98,7 +98,8 @@ def _one_type(values: list, *, text: bool) -> list:
     return column.fillna("").map(lambda v: ", ".join(map(str, v)) if isinstance(v, list | tuple) else str(v)).tolist()
 
 
-def _defused(table: pd.DataFrame) -> pd.DataFrame:
+def defused(table: pd.DataFrame) -> pd.DataFrame:
+    """Put an apostrophe before any text that a spreadsheet would evaluate."""
     safe = table.rename(columns=_as_text)
     for i, kind in enumerate(table.dtypes):
         if not pd.api.types.is_numeric_dtype(kind):

@@ -18,6 +18,7 @@ class Parameters(Validated):
 
     seed: int = Field(0, ge=0, lt=2**32, description="The seed of everything random.")
     title: str | None = Field(None, description="The report's title, in place of the notebook's own.")
+    question: str | None = Field(None, description="Your question in your own words, with which the report opens.")
     show_samples: bool = Field(False, description="Name the samples on the page. By default they are numbered.")
     notebook: str | None = Field(None, description="A shipped notebook's name, or the path of an edited copy.")
     out: str | None = Field(

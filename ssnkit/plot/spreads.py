@@ -154,7 +154,7 @@ def distributions(long: pd.DataFrame, *, x: str, hue: str, cumulative: bool = Fa
     return name_axes(ax, x, "cumulative share" if cumulative else "density")
 
 
-def null_grid(long: pd.DataFrame, *, ax: Axes | None = None) -> Axes:
+def null_grid(long: pd.DataFrame, *, level: float | None = None, ax: Axes | None = None) -> Axes:
     """Draw the null distribution of mscor for each number of miRNAs (rows) and each correlation (columns).
 
     All cells have the same horizontal scale.
@@ -163,6 +163,8 @@ def null_grid(long: pd.DataFrame, *, ax: Axes | None = None) -> Axes:
     ----------
     long
         A row for each draw, with n_mirnas, cor and mscor, as from `NullModel.to_frame`.
+    level
+        A p-value to mark in each cell, by a dashed line at the mscor that it takes.
     ax
         The axes to draw on; by default, those of a new figure.
 
@@ -183,14 +185,18 @@ def null_grid(long: pd.DataFrame, *, ax: Axes | None = None) -> Axes:
     if long.empty:
         return nothing(ax)
     rows, columns = pd.Index(np.unique(long["n_mirnas"])), pd.Index(np.unique(long["cor"]))
-    reach = float(f"{long['mscor'].abs().quantile(0.995):.2g}") or 1.0
+    cells = long.groupby(["n_mirnas", "cor"], observed=True)["mscor"]
+    bars = cells.quantile(1 - level) if level else pd.Series(dtype=float)
+    reach = float(f"{max([long['mscor'].abs().quantile(0.995), *1.05 * bars]):.2g}") or 1.0
     bins = np.linspace(-reach, reach, 42)
     across = (bins[1:] + bins[:-1]) / 2 / reach * 0.46
     # One pair of axes holds all cells, since 64 of them take seconds to lay out.
-    for (n_mirnas, cor), values in long.groupby(["n_mirnas", "cor"], observed=True)["mscor"]:
+    for (n_mirnas, cor), values in cells:
         counts = np.histogram(values, bins)[0]
         left, base = columns.get_loc(cor), rows.get_loc(n_mirnas) + 0.42
         ax.fill_between(left + across, base, base - 0.84 * counts / max(counts.max(), 1), color=BLUE, linewidth=0.5)
+        if level:
+            ax.vlines(left + bars[n_mirnas, cor] / reach * 0.46, base - 0.6, base, "black", "--", linewidth=0.8)
     ax.vlines(range(len(columns)), -0.5, len(rows) - 0.5, color=GREY, linewidth=0.4, zorder=0)
     ax.set_xticks(range(len(columns)), [f"{cor:.2g}" for cor in columns])
     ax.set_yticks(range(len(rows)), [str(count) for count in rows])

@@ -11,7 +11,7 @@ __all__ = ["Study", "listed"]
 
 
 def __getattr__(name: str) -> "type[Study]":
-    # Study loads matplotlib and bokeh, which the command line does without.
+    # Study loads matplotlib, which the command line does without.
     if name != "Study":
         raise AttributeError(name)
     from ssnkit.report.study import Study

@@ -8,6 +8,7 @@ from ssnkit.checks import require_choice
 from ssnkit.datasets.download import FILES
 from ssnkit.report.text import markdown
 
+GO_RELEASE = "2022-07-01"
 OF_DATA = {
     "osteosarcoma": "buddingh",
     "liver": "tcga",
@@ -31,7 +32,8 @@ CITATIONS = {
     "powerful approach to multiple testing. *Journal of the Royal Statistical Society B* 57:289–300.",
     "freedman_lane": "Freedman D, Lane D (1983). A nonstochastic interpretation of reported significance levels. "
     "*Journal of Business & Economic Statistics* 1:292–298.",
-    "westfall_young": "Westfall PH, Young SS (1993). *Resampling-Based Multiple Testing*. Wiley.",
+    "westfall_young": "Westfall PH, Young SS (1993). *Resampling-Based Multiple Testing: Examples and Methods for "
+    "p-Value Adjustment*. Wiley.",
     "ssn": "Liu X, Wang Y, Ji H, Aihara K, Chen L (2016). Personalized characterization of diseases using "
     "sample-specific networks. *Nucleic Acids Research* 44:e164.",
     "sweet": "Chen HH et al. (2023). SWEET: a single-sample network inference method for deciphering individual "
@@ -45,6 +47,8 @@ CITATIONS = {
     "ledoit_wolf": "Ledoit O, Wolf M (2004). A well-conditioned estimator for large-dimensional covariance matrices. "
     "*Journal of Multivariate Analysis* 88:365–411.",
     "go": "Ashburner M et al. (2000). Gene Ontology: tool for the unification of biology. *Nature Genetics* 25:25–29.",
+    "go_update": "The Gene Ontology Consortium (2023). The Gene Ontology knowledgebase in 2023. *Genetics* "
+    f"224:iyad031. This report uses the release of {GO_RELEASE}, under CC BY 4.0.",
     "igraph": "Csárdi G, Nepusz T (2006). The igraph software package for complex network research. "
     "*InterJournal Complex Systems* 1695.",
     "buddingh": "Buddingh EP et al. (2011). Tumor-infiltrating macrophages are associated with metastasis suppression "
@@ -56,13 +60,36 @@ CITATIONS = {
     "mircode": "Jeggari A, Marks DS, Larsson E (2012). miRcode: a map of putative microRNA target sites in the long "
     "non-coding transcriptome. *Bioinformatics* 28:2062–2063.",
 }
+DOIS = {
+    "benjamini_hochberg": "10.1111/j.2517-6161.1995.tb02031.x",
+    "bonobo": "10.1101/gr.279117.124",
+    "freedman_lane": "10.1080/07350015.1983.10509354",
+    "glmnet": "10.18637/jss.v033.i01",
+    "go": "10.1038/75556",
+    "go_update": "10.1093/genetics/iyad031",
+    "ledoit_wolf": "10.1016/S0047-259X(03)00096-4",
+    "limma": "10.2202/1544-6115.1027",
+    "lioness": "10.1016/j.isci.2019.03.021",
+    "lionessr": "10.1186/s12885-019-6235-7",
+    "mircode": "10.1093/bioinformatics/bts344",
+    "panda": "10.1371/journal.pone.0064832",
+    "sponge": "10.1093/bioinformatics/btz314",
+    "spongeffects": "10.1093/bioinformatics/btad276",
+    "ssn": "10.1093/nar/gkw772",
+    "sweet": "10.1093/bib/bbad032",
+    "targetscan": "10.7554/eLife.05005",
+    "tcga": "10.1038/ng.2764",
+}
 
 
 def references(keys: Iterable[str], files: Collection[str]) -> list[Markup]:
     """The references of these keys, and of the published data among the files that were read."""
     of_data = [key for name, key in OF_DATA.items() if set(FILES[name]) <= set(files)]
-    found = []
-    for key in dict.fromkeys([*keys, *of_data]):
-        require_choice(key, tuple(CITATIONS), "A citation")
-        found.append(Markup(markdown(CITATIONS[key]).strip().removeprefix("<p>").removesuffix("</p>")))
-    return found
+    wanted = [own for key in (*keys, *of_data) for own in (("go", "go_update") if key == "go" else (key,))]
+    return [_reference(key) for key in dict.fromkeys(wanted)]
+
+
+def _reference(key: str) -> Markup:
+    require_choice(key, tuple(CITATIONS), "A citation")
+    text = Markup(markdown(CITATIONS[key]).strip().removeprefix("<p>").removesuffix("</p>"))
+    return text + Markup(' <a href="https://doi.org/{0}">doi:{0}</a>').format(DOIS[key]) if key in DOIS else text

@@ -14,6 +14,8 @@ from ssnkit.parameters.common import FIGURE_WIDTH, Parameters
 from ssnkit.plot.canvas import PALETTE
 
 DPI = 170
+LEAST_TEXT = 11.5
+"""Pixels."""
 LARGEST_SVG = 250_000
 """Bytes. A figure with more marks than fit in this goes into the page as a PNG."""
 
@@ -49,6 +51,11 @@ def size(parameters: Parameters, *, ncols: int, nrows: int, height: float | None
     """A figure's size in inches. `height` holds at the default width, and scales with it."""
     height = height or nrows * (3.8 if ncols == nrows == 1 else 3.0)
     return parameters.figure_width, height * parameters.figure_width / FIGURE_WIDTH
+
+
+def least_width(parameters: Parameters) -> int:
+    """The width in pixels below which a figure's text is too small to read. A narrower screen scrolls it."""
+    return round(72 * parameters.figure_width * LEAST_TEXT / parameters.font_size)
 
 
 def drop_empty_axes(figure: Figure) -> bool:

@@ -16,13 +16,12 @@ from pygments.lexers import PythonLexer
 
 from ssnkit.report.privacy import Pseudonyms
 from ssnkit.report.provenance import without_folders
-from ssnkit.report.text import TEMPLATES, markdown
+from ssnkit.report.text import PIECES, TEMPLATES, markdown
 
 _HEADING = re.compile(r"<h([23])>(.*?)</h\1>", re.DOTALL)
 _FOLD = '<details class="code"><summary>code</summary><pre>'
 _WARNING = re.compile(r"^.*?:\d+: (?:InputNote|UserWarning|RuntimeWarning|ConvergenceWarning): (.*)$", re.MULTILINE)
 """The warnings that concern a reader, as Python prints them. Others are for programmers."""
-_PIECES: Any = TEMPLATES.get_template("pieces.html").module
 _UNSHOWN = {"parameters", "injected-parameters", "notebook-only"}  # the provenance gives the values, without paths
 
 
@@ -41,8 +40,8 @@ class ReportExporter(Exporter):
 
 
 def _render(notebook: NotebookNode, name: str) -> str:
-    """Return the page: title, findings, contents, and then the notebook with its code folded."""
-    facts: dict[str, list[dict[str, Any]]] = {kind: [] for kind in ("title", "finding", "headline", "setup", "note")}
+    """Return the page: title, summary, contents, findings, and then the notebook with its code folded."""
+    facts: dict[str, list[dict[str, Any]]] = {kind: [] for kind in ("title", "summary", "finding", "headline", "note")}
     outputs = [output for cell in notebook.cells for output in cell.get("outputs", [])]
     known = [output.get("metadata", {}).get("ssnkit", {}).get("pseudonyms", {}) for output in outputs]
     pseudonyms = Pseudonyms(max(known, key=len, default={}))
@@ -50,24 +49,27 @@ def _render(notebook: NotebookNode, name: str) -> str:
     body = body.replace(f"</pre></details>\n{_FOLD}", "\n")  # cells that show nothing share the next one's fold
     body, contents = _anchored(body.replace("</pre>\n<pre>", ""))  # timing decides how a stream is cut up
     title = facts["title"][-1]["title"] if facts["title"] else name
-    # Results come before what was found about the samples, since the index shows the first finding alone.
-    findings = [fact["text"] for fact in sorted(facts["finding"], key=lambda fact: "about_samples" in fact)]
+    findings = [fact["text"] for fact in sorted(facts["finding"], key=lambda fact: bool(fact.get("aside")))]
+    summary = facts["summary"][-1] if facts["summary"] else {}
+    about = notebook.metadata.get("ssnkit", {})
     numbers = {label: value for fact in facts["headline"] for label, value in fact["numbers"]}
-    summary = {
+    for_index = {
         "title": title,
-        "model": notebook.metadata.get("ssnkit", {}).get("model", ""),
-        "section": notebook.metadata.get("ssnkit", {}).get("section", "Other studies"),
-        "finding": findings[0] if findings else "",
+        "model": about.get("model", ""),
+        "section": about.get("section", "Other studies"),
+        "finding": summary.get("found", " ".join(findings)),
+        "trust": summary.get("trust", ""),
         "numbers": numbers,
     }
     return TEMPLATES.get_template("page.html").render(
         title=title,
-        summary=json.dumps(summary),
+        for_index=json.dumps(for_index),
+        index=about.get("index"),
+        summary=summary,
         findings=findings,
         numbers=numbers.items(),
         contents=contents,
         body=Markup(body),
-        library=Markup(facts["setup"][0]["output"]) if facts["setup"] and '<div class="widget">' in body else "",
     )
 
 
@@ -102,12 +104,12 @@ def _cell(cell: NotebookNode, facts: dict[str, list[dict[str, Any]]], pseudonyms
     for text in _WARNING.findall(errors):
         if {"text": text} not in facts["note"]:
             facts["note"].append({"text": text})
-            yield _PIECES.output(_PIECES.note(pseudonyms.in_text(without_folders(text))))
+            yield PIECES.output(PIECES.note(pseudonyms.in_text(without_folders(text))))
     for output in cell.outputs:
         fact = output.get("metadata", {}).get("ssnkit", {})
         if fact.get("kind") in facts:
-            facts[fact["kind"]].append({**fact, "output": output.data["text/html"]})
-        if fact.get("kind") not in ("title", "headline", "setup", "folder"):
+            facts[fact["kind"]].append(fact)
+        if fact.get("kind") not in ("title", "summary", "headline", "setup", "folder"):
             yield _output(output, pseudonyms)
 
 

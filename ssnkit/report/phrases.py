@@ -1,8 +1,9 @@
 """Parts of sentences that depend on a study's design or results."""
 
-from collections.abc import Collection
+from collections.abc import Collection, Iterable, Mapping
 from textwrap import shorten
 
+import numpy as np
 import pandas as pd
 
 from ssnkit.cohort import PreparedCohort
@@ -28,6 +29,12 @@ def listed(names: Collection[object], limit: int = 3) -> str:
     return examples(names, limit) or "none"
 
 
+def joined(names: Iterable[object], word: str = "and") -> str:
+    """Name all, as in "age, sex and batch"."""
+    *first, last = [*map(str, names)] or [""]
+    return f"{', '.join(first)} {word} {last}" if first else last
+
+
 def number(n: int) -> str:
     """A count for a sentence: "1,234", or "none"."""
     return f"{n:,}" if n else "none"
@@ -42,6 +49,24 @@ def question(cohort: PreparedCohort) -> str:
     """What is compared, as in "by relapse (yes against no)" or "along age"."""
     name = getattr(cohort.groups, "name", "group")
     return f"along {name}" if cohort.contrast is None else f"by {name} ({' against '.join(cohort.contrast)})"
+
+
+def samples_compared(cohort: PreparedCohort, compared: pd.Index) -> str:
+    """The samples of a test, for a reader who has not seen the sample table."""
+    assert cohort.groups is not None
+    column = f"“{cohort.groups.name}”"
+    if cohort.contrast is None:
+        return f"{len(compared):,} samples were compared along a number that the sample table calls {column}."
+    sizes = joined(f"“{level}” ({(cohort.groups[compared] == level).sum():,} samples)" for level in cohort.contrast)
+    return f"The groups are those that the sample table marks as {sizes}, in its column {column}."
+
+
+def differences(counts: Mapping[str, tuple[int, int]]) -> str:
+    """What differs, and what does not. Each kind of thing comes with the numbers that were called and tested."""
+    found = [f"{called:,} of {tested:,} {kind}" for kind, (called, tested) in counts.items() if called]
+    empty = [f"the {tested:,} {kind}" for kind, (called, tested) in counts.items() if tested and not called]
+    differ = f"A change shows in {joined(found)}." if found else ""
+    return f"{differ} No clear change shows in {joined(empty, 'or')}.".strip() if empty else differ
 
 
 def chosen_genes(n_chosen: int, n_measured: int, *, listed: bool, in_prior: bool) -> str:
@@ -112,6 +137,14 @@ def prior_use(motif: pd.DataFrame, genes: pd.DataFrame) -> str:
     )
 
 
+def hubs(table: pd.DataFrame, symbols: pd.Series) -> str:
+    """The genes with most partners, from the table of `sponge.hubs`, and any that tie with the last of them."""
+    leaders = joined(f"{symbols[gene]} ({n:,})" for gene, n in table.n_partners.items())
+    tied = table.attrs["n_tied"]
+    ties = f" The last ties with {counted(tied, 'other gene')}." if tied else ""
+    return f"The genes with most partners (hubs): {leaders}.{ties}"
+
+
 def cost(estimate: dict[str, float]) -> str:
     """What `panda_cost` found."""
     seconds = estimate["seconds"]
@@ -137,6 +170,22 @@ def both_rules(default: int, published: int) -> str:
     )
 
 
+def rule_in_plain_words(rule: str, fdr: float) -> str:
+    """What a ceRNA rule promises."""
+    if rule == "sponge":
+        return f"The published rule was used, and far more of its pairs than the nominal {fdr:.0%} can be false."
+    return f"On average, at most {fdr:.0%} of such pairs are due to chance."
+
+
+def shuffles_in_plain_words(n_edges: int, chance: np.ndarray) -> str:
+    """What the control with shuffled miRNAs means for the number of edges."""
+    opening = f"With the miRNA values dealt to the wrong samples ({counted(len(chance), 'time')}), the same steps give"
+    if not chance.any():
+        return f"{opening} no pair."
+    verdict = ", so chance alone could explain the result" if chance.max() >= n_edges else ""
+    return f"{opening} up to {counted(chance.max(), 'pair')}{verdict}."
+
+
 def against_decoys(network: Network, decoys: Decoys) -> str:
     """Whether the real prior did better than its decoys."""
     counts = decoys.n_edges
@@ -151,11 +200,8 @@ def against_decoys(network: Network, decoys: Decoys) -> str:
 
 
 def adjustment(cohort: PreparedCohort) -> str:
-    """A sentence on the covariates and blocks."""
+    """A sentence on the covariates."""
     names = [] if cohort.covariates is None else [name for name in cohort.covariates if name in cohort.samples]
     if cohort.clusters is not None:
-        names.append("the clusters of samples in clusters.csv")
-    sentence = f"The analysis adjusts for {', '.join(names) or 'no covariates'}"
-    if cohort.blocks is None:
-        return f"{sentence}."
-    return f"{sentence}, and takes {cohort.blocks.name} as its {cohort.blocks.nunique():,} blocks."
+        names.append(f"{cohort.clusters.nunique()} clusters of samples that were found in the data")
+    return f"The analysis adjusted for {joined(names) or 'no covariates'}."

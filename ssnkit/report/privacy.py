@@ -1,13 +1,16 @@
 """A page is made to be shared, so it names no sample and no patient."""
 
 import re
-from collections.abc import Iterable, Mapping
+from collections.abc import Collection, Iterable, Mapping
 
 import pandas as pd
 
 from ssnkit.io.matching import BARCODE
+from ssnkit.report.tables import NAMED_COLUMNS
 
 HIDDEN = "[hidden]"
+_OF_GENES = {*NAMED_COLUMNS, *NAMED_COLUMNS.values()}
+"""A numbered gene is no patient, whatever the samples are called."""
 _STARTS = re.compile(r"(?<![^\W_])\S")
 _ENDS = re.compile(r"(?<=\S)(?![^\W_])")
 _OPENS_ITEM = re.compile(r'(: |, |= | or |such as |\[|")$')
@@ -48,7 +51,7 @@ class Pseudonyms:
         """Replace the names in a table whose index is no more than row numbers."""
         hidden = table.rename(columns=self.in_text)
         for place, (label, column) in enumerate(table.items()):
-            if not pd.api.types.is_numeric_dtype(column):
+            if label not in _OF_GENES and not pd.api.types.is_numeric_dtype(column):
                 known = self.of if re.search("sample|patient", str(label)) else {}
                 shown = {text: known.get(text) or self.in_text(text) for text in column if isinstance(text, str)}
                 hidden.isetitem(place, column.astype(object).map(lambda cell, shown=shown: shown.get(cell, cell)))
@@ -62,6 +65,15 @@ class Pseudonyms:
         if len(name) > (4 if name.isdigit() else 2):
             return not name.isdigit() or text[start - 1 : start] != "."  # the decimals of a number
         return bool(_OPENS_ITEM.search(text, max(0, start - 8), start) and _CLOSES_ITEM.match(text, end))
+
+
+def is_by_sample(table: pd.DataFrame, samples: Collection[str]) -> bool:
+    """Are the rows or the columns samples, so that the table holds values of single people? It has no index."""
+    # top_sample says who sways an edge, and gives no value of theirs.
+    columns = [column for label, column in table.items() if label not in {*_OF_GENES, "top_sample"}]
+    labels = [table.columns, *(column for column in columns if not pd.api.types.is_numeric_dtype(column))]
+    named = any(str(column.name).lower() in ("sample", "patient") for column in columns)
+    return named or any(own.astype(str).isin(samples).any() for own in labels)
 
 
 def _hide_barcode(found: re.Match) -> str:

@@ -6,6 +6,7 @@ import warnings
 from collections.abc import Collection, Iterable, Iterator, MutableMapping
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
+from itertools import chain
 from pathlib import Path
 from typing import Any, NoReturn
 
@@ -20,19 +21,17 @@ from ssnkit.cohort.account import FINDING
 from ssnkit.errors import InputError, examples
 from ssnkit.folder.format import FORMAT, RECORD, store_cohort, store_table
 from ssnkit.folder.ledger import Folder, is_inside, new_folder
-from ssnkit.graph import ENDS
 from ssnkit.io.files import sha256
 from ssnkit.notes import ANNOUNCEMENT
 from ssnkit.parallel import RunOptions, Workers
 from ssnkit.parameters import Parameters, model_named
 from ssnkit.plot.networks import kind_colours
-from ssnkit.report import citations, figures, provenance, tables, widgets
-from ssnkit.report.explorer import explorer
-from ssnkit.report.privacy import Pseudonyms
-from ssnkit.report.text import TEMPLATES, readable
+from ssnkit.report import citations, downloads, explorer, figures, provenance, tables
+from ssnkit.report.privacy import Pseudonyms, is_by_sample
+from ssnkit.report.text import PIECES, packed, readable
 from ssnkit.report.variables import checked_parameters
 
-_PIECES: Any = TEMPLATES.get_template("pieces.html").module
+Sentences = str | Iterable[str]
 
 
 class Study:
@@ -66,33 +65,47 @@ class Study:
         self._symbols: dict[str, str] = {}
         self._renamed: set[str] = set()
         self._pseudonyms = Pseudonyms()
+        self._samples: set[str] = set()
+        self._saved: dict[str, downloads.Offer | None] = {}
+        self._methods: dict[str, tuple[str, list[str]]] = {}
         self._numbers: dict[str, dict[str, int]] = {"Figure": {}, "Table": {}}
         figures.use_style(parameters)
         warnings.filterwarnings("ignore", "IProgress not found")  # tqdm draws its bars as text instead
-        _show(_PIECES.setup(widgets.library()), kind="setup")
+        _show(PIECES.setup(), kind="setup")
 
     def title(self, default: str) -> None:
         """Show the `title` parameter, or else `default`."""
         title = self.parameters.title or default
-        _show(_PIECES.title(title), kind="title", title=title)
+        _show(PIECES.title(title), kind="title", title=title)
 
     def say(self, *sentences: str) -> None:
         """Show a paragraph."""
-        _show(_PIECES.paragraph(self._shown(*sentences)))
+        _show(PIECES.paragraph(self._shown(*sentences)))
 
     def announce(self, sentence: str) -> None:
         """Tell whoever runs the study, in the notebook or on the terminal. The page leaves it out, so it may vary."""
         print(ANNOUNCEMENT + sentence, file=sys.stderr, flush=True)
 
-    def finding(self, *sentences: str) -> None:
-        """Show a result. The page repeats all findings at its top, and the index shows the first."""
+    def summary(self, *, asked: Sentences, found: Sentences, trust: Sentences) -> None:
+        """Give the page's first screen, in words for someone who has read nothing else. The index repeats it."""
+        given = {"asked": asked, "found": found, "trust": trust}
+        parts = {name: self._shown(*([own] if isinstance(own, str) else own)) for name, own in given.items()}
+        parts["asked"] = self._shown(self.parameters.question or "", parts["asked"])
+        _show(PIECES.summary(parts), kind="summary", **parts)
+
+    def finding(self, *sentences: str, aside: bool = False) -> None:
+        """Show a result. The page repeats all findings near its top, and an `aside` after the others."""
         text = self._shown(*sentences)
-        _show(_PIECES.finding(text), kind="finding", text=text)
+        _show(PIECES.finding(text), kind="finding", text=text, aside=aside)
+
+    def method(self, step: str, *sentences: str, cite: Iterable[str] = ()) -> None:
+        """Add to the closing methods, from the cell that runs the `step`. Running it again replaces its sentences."""
+        self._methods[step] = (self._shown(*sentences), list(cite))
 
     def headline(self, **numbers: object) -> None:
         """Give the numbers by which the index compares studies. An underscore in a name shows as a space."""
         shown = [(name.replace("_", " "), readable(value, column=name)) for name, value in numbers.items()]
-        _show(_PIECES.headline(shown), kind="headline", numbers=shown)
+        _show(PIECES.headline(shown), kind="headline", numbers=shown)
 
     def account(self, cohort: PreparedCohort, *, part: str = "") -> None:
         """Show what was done to a cohort and found in it, and store it. From here on, genes show by their symbols.
@@ -100,6 +113,7 @@ class Study:
         `part`, such as "second" or "test", names a cohort that serves to check the first.
         """
         self._files |= cohort.files
+        self._samples |= {*cohort.genes.index, *cohort.people}
         self._symbols |= {gene: symbol for gene, symbol in cohort.labels.items() if gene != symbol}
         for kind, names in (("gene", cohort.symbols), ("mirna", cohort.mirna_names)):
             if names is not None and (names != names.index).any():
@@ -109,11 +123,12 @@ class Study:
         if not self.parameters.show_samples:
             self._pseudonyms.add(cohort.genes.index, cohort.people)
             self.save(self._pseudonyms.numbers(), "sample_numbers.csv")
-            _show(_PIECES.numbered(f"{prefix}account.csv"), pseudonyms=self._pseudonyms.of)
+            _show(PIECES.numbered(f"{prefix}account.csv"), pseudonyms=self._pseudonyms.of)
         rows = cohort.account.map(lambda text: self._shown(provenance.without_folders(text, cohort.files)))
-        _show(tables.plain(rows[rows.step != FINDING]))
+        steps = rows[rows.step != FINDING]
+        _show(tables.html(steps, rows=len(steps), total=len(steps)))
         for row in rows[rows.step == FINDING].itertuples():
-            _show_about_samples((f"In the {part} cohort: " if part else "") + f"{row.what} {row.why}".strip())
+            self.finding(f"In the {part} cohort:" if part else "", row.what, row.why, aside=True)
         name = "second_cohort" if part else "cohort"
         self._record["cohorts"][name] = store_cohort(cohort, self._folder, name)
         self._write_record()
@@ -123,9 +138,8 @@ class Study:
     def outliers(self, names: Collection[str]) -> None:
         """Name among the findings any further outliers that a test found in the genes that it was given."""
         if len(names):
-            _show_about_samples(
-                f"Left out of the test as gross outliers in its genes: {examples(map(self.sample, names), 20)}."
-            )
+            shown = examples(map(self.sample, names), 20)
+            self.finding(f"Left out of the test as gross outliers in its genes: {shown}.", aside=True)
 
     def sample(self, name: str) -> str:
         """What the page calls a sample. Use it for the labels of a figure; sentences and tables need no help."""
@@ -155,19 +169,31 @@ class Study:
             if figures.drop_empty_axes(figure):
                 with self.writing(f"figures/{name}.{self.parameters.figure_format}") as path:
                     image = figures.save(figure, path, raster=raster)
-                _show(_PIECES.figure(_PIECES.image(image, caption), self._number("Figure", name), caption))
+                body = PIECES.image(image, caption, figures.least_width(self.parameters))
+                _show(PIECES.figure(body, self._number("Figure", name), caption))
         finally:
             plt.close(figure)
 
-    def table(self, table: pd.DataFrame | pd.Series, caption: str, *, file: str | None = None, rows: int = 200) -> None:
-        """Show the first `rows` rows, if there are any. With `file`, all rows are saved under that name."""
-        if file:
-            self.save(table, file)
+    def table(
+        self,
+        table: pd.DataFrame | pd.Series,
+        caption: str,
+        *,
+        file: str | None = None,
+        rows: int = 20,
+        columns: Iterable[str] | None = None,
+    ) -> None:
+        """Show the first `rows` rows, if there are any, in those of the `columns` that the table has.
+
+        The reader can sort, filter and unfold the others. With `file`, all of it is saved and offered for download.
+        """
+        whole = self._save(table, file) if file else None
         if len(table):
             caption = self._shown(caption)
-            shown = self._pseudonyms.in_table(tables.flat(tables.by_symbol(table.head(rows), self._symbols)))
-            body = widgets.embed(tables.sortable(shown)) if len(shown) > tables.PLAIN_ROWS else tables.plain(shown)
-            _show(_PIECES.table(body, self._number("Table", caption), caption, len(shown), len(table), file))
+            number = self._number("Table", caption)
+            offer = self._offer(whole, file, number) if file and whole is not None else None
+            body = self._rows(table if columns is None else table.filter(list(columns)), rows)[0]
+            _show(PIECES.table(body, number, caption, file, offer))
 
     def network(
         self,
@@ -180,31 +206,29 @@ class Study:
         max_edges: int = 300,
         directed: bool = False,
     ) -> None:
-        """Show the first `max_edges` edges, if there are any, as a network to zoom, search and hover over."""
+        """Draw the first `max_edges` edges, if there are any. The reader can list any gene's edges, drawn or not."""
         if len(edges):
-            caption, first = self._shown(caption), edges.head(max_edges)
-            details = self._pseudonyms.in_table(tables.by_symbol(first.drop(columns=ENDS), self._symbols))
-            shown = pd.concat([first[ENDS], details], axis=1).astype({kind: first[kind].dtype} if kind else {})
-            drawn = explorer(
-                shown,
+            caption = self._shown(caption)
+            listing, held = self._rows(edges, 3)
+            n_drawn = min(max_edges, held)
+            look = explorer.drawing(
+                edges.head(held),
+                n_drawn,
                 weight=weight,
                 kind=kind,
                 node_values=node_values,
-                labels=self._symbols or None,
+                labels=self._symbols,
                 directed=directed,
             )
-            body = widgets.embed(drawn)
-            colours = kind_colours(first[kind]) if kind else {}
-            legend = _PIECES.network(caption, weight, len(shown), len(edges), colours)
-            _show(_PIECES.figure(body, self._number("Figure", caption), legend))
+            colours = kind_colours(edges[kind].head(n_drawn)) if kind else {}
+            number, data = self._number("Figure", caption), packed(json.dumps(look))
+            _show(PIECES.network(number, caption, data, listing, weight, n_drawn, len(edges), colours))
 
-    def save(self, table: pd.DataFrame | pd.Series, file: str) -> None:
-        """Write a table into the study's folder. Genes that are shown by symbol get a column of symbols too."""
-        table = tables.with_symbol_columns(
-            table.to_frame() if isinstance(table, pd.Series) else table, self._symbols, self._renamed
-        )
-        with self.writing(file) as path:
-            self._record["tables"][file] = store_table(table, path)
+    def save(self, table: pd.DataFrame | pd.Series, file: str, *, on_page: bool = False) -> None:
+        """Write a table into the study's folder. With `on_page`, the page offers it for download too."""
+        whole = self._save(table, file)
+        if on_page and len(table):
+            self._offer(whole, file, None)
 
     @contextmanager
     def writing(self, name: str) -> Iterator[Path]:
@@ -213,20 +237,26 @@ class Study:
             raise InputError(f"Cannot save {name!r}: the name must lie inside the study's folder.")
         with self._folder.writing(name) as path:
             yield path
+        if not name.startswith("figures/"):
+            self._saved[name] = None
         if name.endswith(".parquet"):
             self._record["tables"].setdefault(name, {})
         self._write_record()
 
     def close(self, *methods: str, cite: Iterable[str] = ()) -> None:
-        """End with the sentences of the methods, the references and the provenance. Shipped data cite themselves."""
+        """End with the files, the methods, the references and the provenance. Shipped data cite themselves."""
+        self.method("closing", *methods, cite=cite)
+        sentences, keys = zip(*self._methods.values(), strict=True)
+        offers = {file: offer for file, offer in self._saved.items() if offer}
+        _show(PIECES.files(offers, [file for file in self._saved if file not in offers], downloads.LIMIT))
         files = self._files | {name: sha256(Path(name).expanduser()) for name in self._unread()}
-        references = citations.references(cite, files)
+        references = citations.references(chain(*keys), files)
         settings, hashes, versions = provenance.shareable(self._values, files)
         settings = {name: self._shown(value) if '"' in value else value for name, value in settings.items()}
-        _show(_PIECES.close(self._shown(*methods), references, settings, hashes, versions))
+        _show(PIECES.close(" ".join(filter(None, sentences)), references, settings, hashes, versions))
         self._record["finished"] = True
         self._write_record()
-        _show(_PIECES.saved(self.out.absolute().as_posix()), kind="folder")
+        _show(PIECES.saved(self.out.absolute().as_posix()), kind="folder")
 
     def stop(self) -> NoReturn:
         """End the notebook early, as a success: there is nothing left to analyse. Call `close` first."""
@@ -234,7 +264,28 @@ class Study:
         sys.exit(0)
 
     def _shown(self, *sentences: str) -> str:
-        return self._pseudonyms.in_text(" ".join(sentences))
+        return self._pseudonyms.in_text(" ".join(filter(None, sentences)))
+
+    def _save(self, table: pd.DataFrame | pd.Series, file: str) -> pd.DataFrame:
+        """Return what was saved. Genes that are shown by symbol get a column of symbols too."""
+        frame = table.to_frame() if isinstance(table, pd.Series) else table
+        whole = tables.with_symbol_columns(frame, self._symbols, self._renamed)
+        with self.writing(file) as path:
+            self._record["tables"][file] = store_table(whole, path)
+        return whole
+
+    def _offer(self, table: pd.DataFrame, file: str, number: int | None) -> downloads.Offer | None:
+        first = tables.flat(table.head(downloads.MOST_ROWS))
+        if not is_by_sample(first, self._samples):
+            part = downloads.portion(self._pseudonyms.in_table(first))
+            self._saved[file] = downloads.offer(part, file, len(table), number)
+        return self._saved[file]
+
+    def _rows(self, table: pd.DataFrame | pd.Series, rows: int) -> tuple[Markup, int]:
+        """Return a table's HTML, and how many rows it holds. Of single samples, it holds only the rows shown."""
+        first = tables.flat(tables.by_symbol(table.head(downloads.MOST_ROWS), self._symbols))
+        held = downloads.portion(first.head(rows) if is_by_sample(first, self._samples) else first)
+        return tables.html(self._pseudonyms.in_table(held), rows=rows, total=len(table)), len(held)
 
     def _write_record(self) -> None:
         with self._folder.writing(RECORD) as path, whole(path) as partial:
@@ -264,10 +315,6 @@ def _executor(parameters: Parameters) -> Workers:
         ) from error
 
 
-def _show_about_samples(text: str) -> None:
-    _show(_PIECES.finding(text), kind="finding", text=text, about_samples=True)
-
-
 def _show(body: Markup, /, **facts: object) -> None:
     """Display HTML. The page reads `facts` from the output's metadata."""
-    display({"text/html": str(_PIECES.output(body))}, raw=True, metadata={"ssnkit": facts})
+    display({"text/html": str(PIECES.output(body))}, raw=True, metadata={"ssnkit": facts})

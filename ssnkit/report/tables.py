@@ -1,13 +1,12 @@
-"""Tables for reading: plain when short, and sortable and filterable when long."""
+"""Tables for reading: with symbols for identifiers, and as HTML that sorts and filters."""
 
+import json
 from collections.abc import Collection, Mapping
-from html import escape
 
 import pandas as pd
-from bokeh import models
 from markupsafe import Markup
 
-from ssnkit.report.text import ASSETS, TEMPLATES, readable
+from ssnkit.report.text import TEMPLATES, packed, readable
 
 NAMED_COLUMNS = {
     "gene": "symbol",
@@ -19,8 +18,7 @@ NAMED_COLUMNS = {
     "active_mirnas": "active_mirna_names",
 }
 """The columns of identifiers, and the columns in which a saved table gives their names."""
-PLAIN_ROWS = 20
-_ROW_HEIGHT = 28
+LONGEST_NAME = 26
 
 
 def by_symbol(table: pd.DataFrame | pd.Series, symbols: Mapping[str, str]) -> pd.DataFrame | pd.Series:
@@ -66,49 +64,30 @@ def texts(column: pd.Series) -> list[str]:
     return [readable(value, column=column.name) for value in column]
 
 
-def plain(table: pd.DataFrame) -> Markup:
-    """An HTML table."""
-    columns = [column for _, column in table.items()]
-    rows = list(zip(*map(texts, columns), strict=True))
-    numeric = [_is_number(column) for column in columns]
-    return Markup(TEMPLATES.get_template("table.html").render(names=table.columns, rows=rows, numeric=numeric))
-
-
-def sortable(table: pd.DataFrame) -> models.Column:
-    """A table that sorts on a click, by value and not by the rounded text, under a box that filters its rows."""
-    data, columns = {}, []
-    for i, (name, column) in enumerate(table.items()):
-        data[f"text{i}"] = shown = texts(column)
-        order = column if _is_number(column) else pd.Series(shown).str.lower()
-        data[f"rank{i}"] = order.rank(method="dense", na_option="bottom").astype(int).tolist()
-        side = "right" if _is_number(column) else "left"
-        template = f'<div style="text-align: {side}" title="<%- text{i} %>"><%- text{i} %></div>'  # <%- escapes
-        columns.append(
-            models.TableColumn(
-                field=f"rank{i}",
-                title=escape(str(name)),
-                formatter=models.HTMLTemplateFormatter(template=template),
-                width=min(380, 26 + 8 * max(len(str(name)) + 1, *map(len, shown))),
-            )
+def html(held: pd.DataFrame, *, rows: int, total: int) -> Markup:
+    """Show the first `rows` of the rows that the page holds, which are the first of `total`."""
+    columns = [texts(column) for _, column in held.items()]
+    lines = list(zip(*columns, strict=True))
+    return Markup(
+        TEMPLATES.get_template("table.html").render(
+            names=held.columns,
+            kinds=[_kind(column, own) for (_, column), own in zip(held.items(), columns, strict=True)],
+            rows=lines[:rows],
+            packed=packed(json.dumps(lines)),
+            held=len(held),
+            total=total,
+            p_values=_unadjusted(held.columns),
         )
-    source = models.ColumnDataSource(data)
-    grid = models.DataTable(
-        source=source,
-        columns=columns,
-        index_position=None,
-        autosize_mode="none",
-        reorderable=False,
-        row_height=_ROW_HEIGHT,
-        height=12 * _ROW_HEIGHT,
-        sizing_mode="stretch_width",
-        stylesheets=[(ASSETS / "grid.css").read_text(encoding="utf-8")],
     )
-    box = models.TextInput(placeholder="Filter rows", width=240, margin=(4, 0))
-    code = (ASSETS / "filter.js").read_text(encoding="utf-8")
-    box.js_on_change("value_input", models.CustomJS(args={"source": source, "view": grid.view}, code=code))
-    grid.view.filter = models.IndexFilter(indices=None)
-    return models.Column(children=[box, grid], sizing_mode="stretch_width")
 
 
-def _is_number(column: pd.Series) -> bool:
-    return pd.api.types.is_numeric_dtype(column) and not pd.api.types.is_bool_dtype(column)
+def _kind(column: pd.Series, shown: list[str]) -> str:
+    """Numbers stand to the right, names stay on one line, and prose wraps."""
+    if pd.api.types.is_numeric_dtype(column) and not pd.api.types.is_bool_dtype(column):
+        return "number"
+    return "prose" if max(map(len, shown), default=0) > LONGEST_NAME else "name"
+
+
+def _unadjusted(names: pd.Index) -> str:
+    plain = [name for name in names if name.endswith("p_value")]
+    return f"The column {' and '.join(plain)} is not adjusted for the number of tests." if plain else ""

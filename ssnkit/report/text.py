@@ -1,9 +1,12 @@
 """Markdown and formulas as HTML, and numbers and names as text."""
 
+import base64
+import gzip
 import math
 import re
 from numbers import Integral, Real
 from pathlib import Path
+from typing import Any
 
 import pandas as pd
 from jinja2 import Environment, FileSystemLoader
@@ -13,7 +16,7 @@ from mdit_py_plugins.dollarmath import dollarmath_plugin
 
 ASSETS = Path(__file__).with_name("assets")
 TEMPLATES = Environment(loader=FileSystemLoader(ASSETS), autoescape=True, trim_blocks=True, lstrip_blocks=True)
-TEMPLATES.policies["json.dumps_kwargs"] = {"separators": (",", ":")}  # unsorted: the order matters to bokeh
+PIECES: Any = TEMPLATES.get_template("pieces.html").module
 
 _P_VALUE = re.compile(r"(^|[_ ])(p|q|fdr|fwer)($|[_ -])", re.IGNORECASE)
 
@@ -40,6 +43,11 @@ def readable(value: object, *, column: object = "") -> str:
     if 0 < abs(number) < (0.01 if _P_VALUE.search(str(column)) else 0.001) or 1e9 <= abs(number) < math.inf:
         return re.sub(r"\.?0*e\+?(-?)0*", r"e\1", f"{number:.2e}")
     return readable(round(number)) if 999 < abs(number) < math.inf else f"{number:.3g}"
+
+
+def packed(text: str) -> str:
+    """Compress text into an attribute of the page, for `assets/elements.js` to unpack."""
+    return base64.b64encode(gzip.compress(text.encode(), 6, mtime=0)).decode()
 
 
 def _mathml(formula: str, options: dict[str, object]) -> str:

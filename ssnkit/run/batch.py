@@ -85,7 +85,8 @@ class Batch:
 
         try:
             with self._printing_notes():
-                run_study(file, plan, folder, tell=tell, stop=self._stop)
+                indexed = folder.resolve().parent == self.out.resolve()
+                run_study(file, plan, folder, indexed=indexed, tell=tell, stop=self._stop)
             self._console.print(f"{file.stem}: wrote {folder / 'report.html'}")
         except Exception as error:  # whatever it was, the other studies go on
             if isinstance(error, DataUnavailable) and self.skip_missing_data:

@@ -3,6 +3,7 @@
 import html
 import json
 import re
+from collections import Counter
 from collections.abc import Collection
 from pathlib import Path
 from urllib.parse import quote
@@ -22,6 +23,10 @@ def write_index(out: Path, *, failed: Collection[str] = ()) -> None:
         if found := _SUMMARY.search(page.read_bytes()):
             link = {"name": page.parent.name, "link": f"{quote(page.parent.name)}/report.html"}
             studies.append(json.loads(html.unescape(found[1].decode())) | link)
+    titles = Counter(study["title"] for study in studies)
+    for study in studies:
+        if titles[study["title"]] > 1:
+            study["title"] += f" ({study['name']})"
     places = {model: place for place, model in enumerate(MODELS)}
     grouped: dict[str, list[dict]] = {}
     for study in sorted(studies, key=lambda own: ("section" not in own, places.get(own["model"], len(places)))):
@@ -33,7 +38,7 @@ def write_index(out: Path, *, failed: Collection[str] = ()) -> None:
 
 
 def _shared_labels(studies: list[dict]) -> list[str]:
-    """Only studies of one notebook can be compared."""
-    if len({study["model"] for study in studies}) > 1:
+    """Only several studies of one notebook can be compared."""
+    if len(studies) < 2 or len({study["model"] for study in studies}) > 1:
         return []
     return list(dict.fromkeys(label for study in studies for label in study["numbers"]))

@@ -19,8 +19,9 @@ ORIGIN = ".ssnkit-origin"
 """Two lines: the parameter file that the folder came from, as seen from the folder, and a hash of its values."""
 
 
-def run_study(file: Path, plan: Plan, path: Path, *, tell: Callable[..., None], stop: Event) -> None:
-    """Write the report, the executed notebook, the tables and the figures."""
+def run_study(file: Path, plan: Plan, path: Path, *, indexed: bool, tell: Callable[..., None], stop: Event) -> None:
+    """Write the report, the executed notebook, the tables and the figures. If `indexed`, it links to the index."""
+    plan.notebook.metadata.setdefault("ssnkit", {})["index"] = "../index.html" if indexed else None
     folder = Folder(path, [*plan.parameters.paths(), str(file), str(plan.values["notebook"])])
     with staging(folder) as stage:
         saved = stage / "notebook.ipynb"

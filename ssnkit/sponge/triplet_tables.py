@@ -103,7 +103,8 @@ def hubs(triplets: pd.DataFrame, *, among: Collection[Hashable] | None = None, t
     -------
     DataFrame
         A row for each hub: `n_partners`; `mirnas`, the five that it shares with most partners; and the list of
-        `partners`, in the order of the triplets.
+        `partners`, in the order of the triplets. `.attrs["n_tied"]` counts the further genes that have as many
+        partners as the last.
 
     Examples
     --------
@@ -115,14 +116,17 @@ def hubs(triplets: pd.DataFrame, *, among: Collection[Hashable] | None = None, t
     """
     require_columns(triplets, TRIPLET, "triplets")
     degrees = pd.Series(triplets[ENDS].drop_duplicates().to_numpy().ravel()).value_counts(sort=False)
-    leaders = (degrees if among is None else degrees[degrees.index.isin(among)]).nlargest(top).index
+    with_ties = (degrees if among is None else degrees[degrees.index.isin(among)]).nlargest(top, keep="all")
+    leaders = with_ties.index[:top]
     rows = []
     for gene in leaders:
         own = triplets.loc[(triplets[ENDS] == gene).any(axis=1), TRIPLET].astype(object)
         partners = own.gene_b.where(own.gene_a == gene, own.gene_a).unique().tolist()
         mirnas = own.mirna.value_counts(sort=False).nlargest(N_NAMED).index
         rows.append((len(partners), ", ".join(map(str, mirnas)), partners))
-    return pd.DataFrame(rows, leaders.rename("gene"), ["n_partners", "mirnas", "partners"])
+    table = pd.DataFrame(rows, leaders.rename("gene"), ["n_partners", "mirnas", "partners"])
+    table.attrs["n_tied"] = len(with_ties) - len(leaders)
+    return table
 
 
 def _with_correlations(network: Network) -> pd.DataFrame:

@@ -1,5 +1,7 @@
 """Every shipped notebook runs, on small parameters."""
 
+import base64
+import gzip
 import hashlib
 import re
 from dataclasses import replace
@@ -20,9 +22,17 @@ from ssnkit.parameters import MODELS
 from ssnkit.run.plan import make_plan, read_plan
 
 
-def headings():
+def select(selector):
     page = BeautifulSoup(Path("reports/study/report.html").read_text("utf-8"), "html.parser")
-    return [heading.get_text() for heading in page.select("h2")]
+    return [" ".join(found.get_text().split()) for found in page.select(selector)]
+
+
+def headings():
+    return select("h2")
+
+
+def part(selector):
+    return " ".join(select(selector))
 
 
 def save(cohort, prefix=""):
@@ -54,7 +64,12 @@ def test_lioness_on_own_files_with_every_section(run):
     assert recovered(edges[:4], cohort.truth) == (0, 1) and (edges.effect[:4] > 0).all()
     assert "TP53" in set(edges.symbol_a) | set(edges.symbol_b)
     hazard = ssnkit.load_results("reports/study").tables["survival"].loc["GENE01–GENE02"]
-    assert f"Of 1 edges, {1 if hazard.p_adj < 0.05 else 'none'} predict survival" in findings
+    assert f"Of 1 chosen edge, {'1 is' if hazard.p_adj < 0.05 else 'none are'} predictive of survival" in findings
+    assert findings.index("modules") < findings.index("survival")
+    for words in ("that vary most", "used as given", "65 samples by mets (35 yes and 30 no)", "A Cox model", "39 perm"):
+        assert words in part("#methods + p")
+    assert f"{(edges.p_adj < 0.05).sum()} of {len(edges)} single pairs of genes" in part(".summary")
+    assert not re.search(r"\bedges?\b|FDR|_", part(".summary"))
     published = pd.read_csv("reports/study/published_recipe.csv")
     assert f"recipe calls {(published.p_adj < 0.15).sum()} edges" in findings and len(published) < len(edges)
     assert "The network of the significant edges" in headings() and "The planted edges" not in headings()
@@ -72,6 +87,8 @@ def test_lioness_over_panda_with_three_groups_and_no_permutations(run):
         covariates=["batch"], n_permutations=0,
     )  # fmt: skip
     assert "Of 36 edges, none differ" in findings and "No permutations" in findings
+    assert "permutations of the residuals" not in part("#methods + p") and "Westfall" not in part(".references")
+    assert "adjusted for batch" in part("#methods + p") and "moderated F" in part("#methods + p")
     assert "The network of the significant edges" not in headings() and not list(Path().rglob("network.svg"))
     assert hashlib.sha256(Path("motif.tsv").read_bytes()).hexdigest() in Path("reports/study/report.html").read_text(
         "utf-8"
@@ -89,7 +106,7 @@ def test_lioness_says_what_it_found_about_the_samples(run):
     assert "failed libraries: S80." in Path("reports/study/account.csv").read_text("utf-8")
     assert "Gene sets were not tested" in findings and "name a GMT file in gene_sets" in findings
     index = Path("reports/index.html").read_text("utf-8")
-    assert "Pairs whose coupling differs: none" in index and "S80" not in index
+    assert "No clear change shows in the" in index and "S80" not in index
     assert "clusters (of 59 and 20)" in findings and ", none differ" in findings
     assert pd.read_csv("reports/study/clusters.csv").cluster.tolist() == ["cluster 2"] * 20 + ["cluster 1"] * 59
 
@@ -119,6 +136,9 @@ def test_sponge_with_a_second_cohort(run):
     assert f"{len(edges)} are ceRNA edges" in findings and (again.p_adj < 0.05).mean() > 0.8
     assert (edges.grade == 3).sum() == (again.p_adj < 0.05).sum() and edges.grade.is_monotonic_decreasing
     assert f"holds its FDR, calls {len(edges)}." in findings and "The real prior does better than 20 decoys" in findings
+    index = Path("reports/index.html").read_text("utf-8")
+    assert "dealt to the wrong samples" in index and "so the real sites do better" in index
+    assert "tested again in 99 samples" in part("#methods + p") and not re.search(r"edge|mscor|FDR", part(".summary"))
 
 
 def lncrna_cohort():
@@ -183,15 +203,26 @@ def test_sponge_with_no_edges(run):
 
 def test_patients_with_no_edges_end_early(run):
     assert "too few for patients" in run(notebook="patient_cerna", cohort="simulated_subtypes", threshold=99)
-    assert headings() == ["Findings", "The input", "The cohort's network", "Methods", "Provenance"]
+    assert headings() == [
+        "Findings",
+        "The input",
+        "The cohort's network",
+        "Results to take away",
+        "Methods",
+        "Provenance",
+    ]
     assert ssnkit.load_results("reports/study").tables["modules"].empty
 
 
 def test_calibration(run):
     findings = run(notebook="calibration", repeats=2, max_scenarios=1, threads=1)
-    rates = pd.concat(ssnkit.load_results("reports/study").tables.values())
+    rates = pd.concat(ssnkit.load_results("reports/study").tables)
     defaults = rates[rates.default]
     assert len(defaults) > 30 and f"{defaults.holds.sum()} of {len(defaults)} error rates" in findings
+    errors = [caption for caption in select("figcaption") if "Error of" in caption]
+    assert len(errors) == len(rates.groupby(level=0)) and all(
+        "nominal level" in own and "A row" in own for own in errors
+    )
     assert rates.query("test == 'rewiring' and scenario == '34 + 19, Gaussian'").power.item() > 0.5
 
 
@@ -235,6 +266,8 @@ def test_a_page_names_no_patient_unless_asked(run, notebook):
     def leaked(**more):
         run(**options, **more, n_permutations=19)
         texts = [file.read_text("utf-8") for file in Path("reports").rglob("*.*") if file.suffix in (".html", ".svg")]
+        packed = re.findall(r'data-packed="([^"]+)"', " ".join(texts))
+        texts += [gzip.decompress(base64.b64decode(own)).decode() for own in packed]
         return set(re.findall(r"(?i)\bMRN\d+x\b|Ada King", " ".join(texts)))
 
     assert leaked() == set()
