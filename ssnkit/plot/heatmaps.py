@@ -61,11 +61,10 @@ def heatmap(
     if label is not None:
         canvas.colour_bar(ax, image, label)
     if annotate:
-        digits = 3 if limits and limits[1] < 0.5 else 2
         for row, column in np.argwhere(np.isfinite(values)):
             value = values[row, column]
             ink = "black" if _luminance(image.cmap(image.norm(value))) > 0.3 else "white"
-            text = f"{value:.0f}" if value == round(value) or abs(value) >= 10 else f"{value:.{digits}f}"
+            text = f"{value:.0f}" if value == round(value) or abs(value) >= 10 else f"{value:.2f}"
             ax.text(column, row, text, ha="center", va="center", color=ink, fontsize="small")
     _name_features(ax, frame.index)
     names = frame.columns if frame.shape[1] <= ax.bbox.width / ax.figure.dpi * 12 else []

@@ -27,7 +27,7 @@ from ssnkit.parallel import RunOptions, Workers
 from ssnkit.parameters import Parameters, model_named
 from ssnkit.plot.networks import kind_colours
 from ssnkit.report import citations, downloads, explorer, figures, provenance, tables
-from ssnkit.report.privacy import Pseudonyms, is_by_sample
+from ssnkit.report.sharing import Sharing
 from ssnkit.report.text import PIECES, packed, readable
 from ssnkit.report.variables import checked_parameters
 
@@ -62,10 +62,7 @@ class Study:
         self.run = RunOptions(executor=_executor(parameters), progress=True)
         self._record: dict[str, Any] = {"format": FORMAT, "parameters": self._values, "cohorts": {}, "tables": {}}
         self._files: dict[str, str] = {}
-        self._symbols: dict[str, str] = {}
-        self._renamed: set[str] = set()
-        self._pseudonyms = Pseudonyms()
-        self._samples: set[str] = set()
+        self._sharing = Sharing()
         self._saved: dict[str, downloads.Offer | None] = {}
         self._methods: dict[str, tuple[str, list[str]]] = {}
         self._numbers: dict[str, dict[str, int]] = {"Figure": {}, "Table": {}}
@@ -113,17 +110,12 @@ class Study:
         `part`, such as "second" or "test", names a cohort that serves to check the first.
         """
         self._files |= cohort.files
-        self._samples |= {*cohort.genes.index, *cohort.people}
-        self._symbols |= {gene: symbol for gene, symbol in cohort.labels.items() if gene != symbol}
-        for kind, names in (("gene", cohort.symbols), ("mirna", cohort.mirna_names)):
-            if names is not None and (names != names.index).any():
-                self._renamed.add(kind)
+        self._sharing.learn(cohort, show_samples=self.parameters.show_samples)
         prefix = f"{part}_" if part else ""
         self.save(cohort.account, f"{prefix}account.csv")
         if not self.parameters.show_samples:
-            self._pseudonyms.add(cohort.genes.index, cohort.people)
-            self.save(self._pseudonyms.numbers(), "sample_numbers.csv")
-            _show(PIECES.numbered(f"{prefix}account.csv"), pseudonyms=self._pseudonyms.of)
+            self.save(self._sharing.pseudonyms.numbers(), "sample_numbers.csv")
+            _show(PIECES.numbered(f"{prefix}account.csv"), pseudonyms=self._sharing.pseudonyms.of)
         rows = cohort.account.map(lambda text: self._shown(provenance.without_folders(text, cohort.files)))
         steps = rows[rows.step != FINDING]
         _show(tables.html(steps, rows=len(steps), total=len(steps)))
@@ -143,7 +135,7 @@ class Study:
 
     def sample(self, name: str) -> str:
         """What the page calls a sample. Use it for the labels of a figure; sentences and tables need no help."""
-        return self._pseudonyms.of.get(name, name)
+        return self._sharing.pseudonyms.of.get(name, name)
 
     @contextmanager
     def figure(
@@ -187,13 +179,15 @@ class Study:
 
         The reader can sort, filter and unfold the others. With `file`, all of it is saved and offered for download.
         """
-        whole = self._save(table, file) if file else None
+        if file:
+            self.save(table, file)
         if len(table):
             caption = self._shown(caption)
             number = self._number("Table", caption)
-            offer = self._offer(whole, file, number) if file and whole is not None else None
-            body = self._rows(table if columns is None else table.filter(list(columns)), rows)[0]
-            _show(PIECES.table(body, number, caption, file, offer))
+            if file:
+                self._saved[file] = self._sharing.offer(table, file, number)
+            body, _ = self._sharing.rows(table, rows, columns)
+            _show(PIECES.table(body, number, caption, file, self._saved[file] if file else None))
 
     def network(
         self,
@@ -209,7 +203,7 @@ class Study:
         """Draw the first `max_edges` edges, if there are any. The reader can list any gene's edges, drawn or not."""
         if len(edges):
             caption = self._shown(caption)
-            listing, held = self._rows(edges, 3)
+            listing, held = self._sharing.rows(edges, 3)
             n_drawn = min(max_edges, held)
             look = explorer.drawing(
                 edges.head(held),
@@ -217,7 +211,7 @@ class Study:
                 weight=weight,
                 kind=kind,
                 node_values=node_values,
-                labels=self._symbols,
+                labels=self._sharing.symbols,
                 directed=directed,
             )
             colours = kind_colours(edges[kind].head(n_drawn)) if kind else {}
@@ -226,9 +220,10 @@ class Study:
 
     def save(self, table: pd.DataFrame | pd.Series, file: str, *, on_page: bool = False) -> None:
         """Write a table into the study's folder. With `on_page`, the page offers it for download too."""
-        whole = self._save(table, file)
+        with self.writing(file) as path:
+            self._record["tables"][file] = store_table(self._sharing.with_symbols(table), path)
         if on_page and len(table):
-            self._offer(whole, file, None)
+            self._saved[file] = self._sharing.offer(table, file)
 
     @contextmanager
     def writing(self, name: str) -> Iterator[Path]:
@@ -264,28 +259,7 @@ class Study:
         sys.exit(0)
 
     def _shown(self, *sentences: str) -> str:
-        return self._pseudonyms.in_text(" ".join(filter(None, sentences)))
-
-    def _save(self, table: pd.DataFrame | pd.Series, file: str) -> pd.DataFrame:
-        """Return what was saved. Genes that are shown by symbol get a column of symbols too."""
-        frame = table.to_frame() if isinstance(table, pd.Series) else table
-        whole = tables.with_symbol_columns(frame, self._symbols, self._renamed)
-        with self.writing(file) as path:
-            self._record["tables"][file] = store_table(whole, path)
-        return whole
-
-    def _offer(self, table: pd.DataFrame, file: str, number: int | None) -> downloads.Offer | None:
-        first = tables.flat(table.head(downloads.MOST_ROWS))
-        if not is_by_sample(first, self._samples):
-            part = downloads.portion(self._pseudonyms.in_table(first))
-            self._saved[file] = downloads.offer(part, file, len(table), number)
-        return self._saved[file]
-
-    def _rows(self, table: pd.DataFrame | pd.Series, rows: int) -> tuple[Markup, int]:
-        """Return a table's HTML, and how many rows it holds. Of single samples, it holds only the rows shown."""
-        first = tables.flat(tables.by_symbol(table.head(downloads.MOST_ROWS), self._symbols))
-        held = downloads.portion(first.head(rows) if is_by_sample(first, self._samples) else first)
-        return tables.html(self._pseudonyms.in_table(held), rows=rows, total=len(table)), len(held)
+        return self._sharing.pseudonyms.in_text(" ".join(filter(None, sentences)))
 
     def _write_record(self) -> None:
         with self._folder.writing(RECORD) as path, whole(path) as partial:

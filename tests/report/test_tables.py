@@ -138,6 +138,7 @@ def test_values_of_single_samples_stay_in_the_folder(write_page, show_samples):
     def show(study):
         study.account(cohort)
         study.table(secret, "By sample.", file="rows.csv", rows=1)
+        study.table(secret.reset_index(names="who"), "Without the names.", rows=1, columns=["value"])
         study.save(secret.T, "columns.csv", on_page=True)
         study.save(secret.reset_index(names="who"), "long.csv", on_page=True)
         study.save(secret.reset_index(drop=True), "unasked.csv")
