@@ -1,3 +1,5 @@
+import re
+
 import pytest
 import yaml
 from bs4 import BeautifulSoup
@@ -17,6 +19,8 @@ def run(tmp_path, monkeypatch):
         assert result.exit_code == 0, result.output
         page = (tmp_path / "reports/study/report.html").read_text(encoding="utf-8")
         assert str(tmp_path) not in page and "Run All" not in page
-        return " ".join(BeautifulSoup(page, "html.parser").select_one("#findings").get_text().split())
+        parsed = BeautifulSoup(page, "html.parser")
+        assert not [own for own in parsed.select("p, li, dd, figcaption") if re.search(r"\bnan\b", own.get_text())]
+        return " ".join(parsed.select_one("#findings").get_text().split())
 
     return render
