@@ -93,7 +93,7 @@ def chosen(samples: pd.DataFrame, options: CohortOptions, needs: Sequence[str], 
     columns = {name: _typed(samples[name], name in needs, name == subtypes, options.decimal) for name in samples}
     samples = pd.DataFrame(columns, index=samples.index)
     for name in needs:
-        note_dropped(samples.index[samples[name].isna()], "sample", f"They have no {name}.")
+        note_dropped(samples.index[samples[name].isna()], "sample", f"Their value of {name} is missing.")
         samples = samples[samples[name].notna()]
     if len(samples) < fewest:
         asked = examples(dict.fromkeys([*keep, *needs])) or "their names"

@@ -62,6 +62,7 @@ class Matched:
     account: Account
     names: set[str]
     """Of all samples and patients in the files."""
+    n_read: int
 
 
 def match(options: CohortOptions, *, fewest: int = 3) -> Matched:
@@ -108,7 +109,8 @@ def match(options: CohortOptions, *, fewest: int = 3) -> Matched:
             transforms["miRNA"] = features.settled_transform(as_read, used, options.mirna_transform, options)
     turned_sheets = [quietly(upright, sheet.cells, genes.index) for sheet in sheets]
     names = people.possible_names([read.genes, read.mirnas], turned_sheets, options.blocks)
-    return Matched(options, replace(read, genes=genes, mirnas=mirnas), samples, transforms, gene_of, account, names)
+    tables_read = replace(read, genes=genes, mirnas=mirnas)
+    return Matched(options, tables_read, samples, transforms, gene_of, account, names, read.genes.index.nunique())
 
 
 def prepare(matched: Matched) -> PreparedCohort:
@@ -141,6 +143,7 @@ def prepare(matched: Matched) -> PreparedCohort:
         files=account.files,
         people=people.mentioned(matched.names, account.table(), matched.samples.columns),
         transforms=matched.transforms,
+        sample_counts={"read": matched.n_read, "chosen": len(matched.samples), "kept": len(found.samples)},
         groups=found.groups,
         contrast=found.contrast,
         covariates=found.covariates,

@@ -65,6 +65,8 @@ class PreparedCohort(Cohort):
         The names of samples and patients that occur in the account, so that a page can leave them out.
     transforms
         How the values of each "gene" and "miRNA" were put on a log scale: "counts", "log" or "none".
+    sample_counts
+        How many samples were "read", then "chosen" by their annotation, and then "kept" by the screening.
     constant_genes
         The genes that were left out because they do not vary. They count towards SWEET's weights.
     """
@@ -82,6 +84,7 @@ class PreparedCohort(Cohort):
     mirna_names: pd.Series | None = None
     people: Sequence[str] = ()
     transforms: dict[str, str] = field(default_factory=dict)
+    sample_counts: dict[str, int] = field(default_factory=dict)
 
     @property
     def design(self) -> DesignArguments:

@@ -87,8 +87,8 @@ def load_training_and_test(
         prepare(replace(matched, samples=matched.samples[matched.samples.index.isin(part)]))
         for part in (groups.index.drop(held_out), held_out)
     )
-    test = replace(test, account=test.account[~test.account.what.isin(training.account.what)])
-    return comparable(training, test, checked.contrast)
+    test = replace(test, account=test.account[~test.account.what.isin(training.account.what)], sample_counts={})
+    return comparable(replace(training, sample_counts=whole.sample_counts), test, checked.contrast)
 
 
 def comparable(

@@ -201,6 +201,7 @@ def rewired_modules(
         index=list(by_module),
     ).join(tested[["z", "p_value", "p_adj"]])
     pairs = pairs.rename(columns={"gene_a": "module_a", "gene_b": "module_b"})
+    modules.attrs["n_permutations"] = n_permutations
     pairs.attrs["outliers"] = test.outliers.tolist()
     return RewiredModules(members, modules.rename_axis("module"), pairs, weights, correlations)
 

@@ -38,11 +38,14 @@ class Targeting:
         under permutation. Then come `t` (or `F`), `p_value`, and `p_adj`, by Benjamini-Hochberg within the table.
     outliers
         The samples that were left out.
+    n_permutations
+        How often the groups were permuted.
     """
 
     genes: pd.DataFrame
     regulators: pd.DataFrame
     outliers: list
+    n_permutations: int
     _test_sets: Callable[[Mapping[str, Iterable[str]], range], pd.DataFrame]
 
     def __repr__(self) -> str:
@@ -177,5 +180,6 @@ def differential_targeting(
         best_first(against_permuted(by_gene, names)),
         best_first(against_permuted(by_regulator, model.regulators.rename("regulator"))),
         outliers.tolist(),
+        n_permutations,
         partial(ranked_sets, by_gene, names),
     )

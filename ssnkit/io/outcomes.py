@@ -63,7 +63,8 @@ def survival(samples: pd.DataFrame, time: str | None = None, event: str | None =
 
     timed = elapsed.between(0, float("inf"), inclusive="left")
     usable = events.notna() & timed
-    note_dropped(samples.index[~usable], "sample", "Their survival time or status is missing, or the time is negative.")
+    why = "This concerns survival alone: their time or status is missing, or the time is negative."
+    note_dropped(samples.index[~usable], "sample", why)
     if not usable.any():
         raise InputError(f"No sample has both a time and a status in {', '.join(columns)}.")
     _require_both_kinds(events, timed, columns)

@@ -1,12 +1,12 @@
 """The network that a reader can search, tap and zoom. `assets/network.js` draws it."""
 
-from collections.abc import Mapping
+from collections.abc import Hashable, Mapping
 
 import pandas as pd
 
 from ssnkit.graph import ENDS
-from ssnkit.plot.canvas import label_of
-from ssnkit.plot.networks import edge_styles, node_colours, radii
+from ssnkit.plot.canvas import BLUE, RED, label_of
+from ssnkit.plot.networks import edge_styles, kind_colours, node_colours, radii
 from ssnkit.plot.placement import limits, positions
 from ssnkit.report.text import readable
 
@@ -35,6 +35,13 @@ def drawing(
     for link, colour, width in zip(links, *edge_styles(drawn, weight, kind), strict=False):
         link.update(colour=colour, width=round(1 + 1.3 * width, 1))
     return {"genes": described, "edges": links}
+
+
+def legend(drawn: pd.DataFrame, weight: str, kind: str | None) -> dict[Hashable, str]:
+    """The meaning of each colour that some edge has."""
+    colours = kind_colours(drawn[kind]) if kind else {f"{weight} is positive": RED, f"{weight} is negative": BLUE}
+    used = edge_styles(drawn, weight, kind)[0]
+    return {meaning: colour for meaning, colour in colours.items() if colour in used}
 
 
 def _looks(drawn: pd.DataFrame, node_values: pd.Series | None, directed: bool) -> dict[object, dict]:

@@ -5,12 +5,13 @@ from collections.abc import Mapping
 import pandas as pd
 
 from ssnkit.cohort import PreparedCohort
-from ssnkit.cohort.options import CohortOptions
+from ssnkit.cohort.options import CohortOptions, as_list
 from ssnkit.differential.scores import PermutationResult
 from ssnkit.differential.units import matched_samples
 from ssnkit.errors import counted
+from ssnkit.io.matching import patients_of
 from ssnkit.report.citations import GO_RELEASE
-from ssnkit.report.phrases import adjustment, joined
+from ssnkit.report.phrases import adjustment, joined, number, percent
 from ssnkit.sponge import Network
 
 _PRIORS = {"targetscan": "TargetScan", "mircode": "miRcode"}
@@ -19,21 +20,36 @@ _PRIORS = {"targetscan": "TargetScan", "mircode": "miRcode"}
 def preparation(cohort: PreparedCohort, inputs: Mapping[str, object]) -> str:
     """How the samples and values were made ready. `inputs` are the arguments that `load_cohort` was given."""
     options = CohortOptions.checked(inputs)
-    sentences = [f"Samples were selected by {joined(options.keep)}."] if options.keep else []
+    sentences = _samples(cohort.sample_counts, options) if cohort.sample_counts else []
     if options.gene_map is not None:
         sentences.append("Features were renamed as genes wherever a mapping table named one.")
     if options.collapse:
         sentences.append(f"Any repeats of a gene or a sample were merged ({options.collapse}).")
     if options.impute is not None:
         sentences.append(
-            f"Genes that lacked over {options.impute:.0%} of their values were dropped, "
+            f"Genes that lacked over {percent(options.impute)} of their values were dropped, "
             "and any other gaps were filled with the gene's median."
         )
     sentences += [_transform(noun, name, options) for noun, name in cohort.transforms.items()]
-    sentences.append(f"Any gross outliers among the samples were {'kept' if options.keep_outliers else 'left out'}.")
     of_mirnas = "" if cohort.mirnas is None else f" and {cohort.mirnas.shape[1]:,} miRNAs"
     sentences.append(f"That left {cohort.genes.shape[1]:,} genes{of_mirnas} in {len(cohort.genes):,} samples.")
     return " ".join(sentences)
+
+
+def _samples(counts: Mapping[str, int], options: CohortOptions) -> list[str]:
+    wanted = [f"{name} = {joined(as_list(values), 'or')}" for name, values in options.keep.items()]
+    needed = [name for name in (options.group, options.blocks, *options.covariates) if name not in (None, "auto")]
+    conditions = ["were in all tables"]
+    conditions += [f"had {joined(wanted)}"] if wanted else []
+    conditions += [f"had values of {joined(needed)}"] if needed else []
+    sentences = [f"Of the {counts['read']:,} samples that were read, {counts['chosen']:,} {joined(conditions)}."]
+    if counts["read"] == counts["chosen"]:
+        sentences = [f"Expression was read for {counts['read']:,} samples."]
+    reasons = [] if options.keep_outliers else ["gross outliers"]
+    reasons += ["repeats of a patient"] if options.priors else []
+    if reasons:
+        sentences.append(f"A search for {joined(reasons)} removed {number(counts['chosen'] - counts['kept'])}.")
+    return sentences
 
 
 def _transform(noun: str, name: str, options: CohortOptions) -> str:
@@ -45,7 +61,7 @@ def _transform(noun: str, name: str, options: CohortOptions) -> str:
     }[name]
     return (
         f"The {noun}s' {what} were transformed to {scale}, "
-        f"keeping the {noun}s that reached {least:g} in at least {options.min_share:.0%} of the samples."
+        f"keeping the {noun}s that reached {least:g} in at least {percent(options.min_share)} of the samples."
     )
 
 
@@ -54,7 +70,7 @@ def comparison(cohort: PreparedCohort, result: PermutationResult) -> str:
     assert result.test is not None and cohort.groups is not None
     design = result.test.design
     outcome = cohort.groups[design.compared]
-    sizes = joined(f"{(outcome == level).sum():,} {level}" for level in design.levels)
+    sizes = "; ".join(f"{level}, n = {(outcome == level).sum():,}" for level in design.levels)
     how = f"by {outcome.name} ({sizes})" if sizes else f"along the ranks of {outcome.name}"
     sentences = [f"The test compared {len(outcome):,} samples {how}."]
     if design.blocks is not None and cohort.blocks is not None:
@@ -65,7 +81,13 @@ def comparison(cohort: PreparedCohort, result: PermutationResult) -> str:
         if len(matched) < len(blocks):
             sentences.append(f"The {len(blocks) - len(matched):,} without a match were compared with each other.")
     if idle := len(design.samples) - len(outcome):
-        sentences.append(f"Another {idle:,} had no match, and did not bear on the comparison.")
+        sentences.append(f"Another {idle:,} had no match to be compared with, and only helped to build the networks.")
+    patients = patients_of(cohort.samples)[design.samples]
+    if not patients.is_unique:
+        sentences.append(f"The samples came from {counted(patients.nunique(), 'patient')}.")
+        in_several = (cohort.groups[design.samples].groupby(patients).nunique() > 1).sum()
+        if in_several and design.blocks is None:
+            sentences.append(f"Of these, {in_several:,} had samples in several groups, which counted as independent.")
     if len(design.groups) < len(design.samples):
         sentences.append("A patient with several samples in one group counted once.")
     return " ".join(sentences)
@@ -119,8 +141,11 @@ def cerna(cohort: PreparedCohort, network: Network, inputs: Mapping[str, object]
     pipeline, scope = network.pipeline, network.pipeline.scope
     pairs = "Pairs of genes"
     if scope.anchors is not None:
-        pairs = f"Pairs of {counted(len(set(scope.anchors)), 'anchor')} and other genes"
-    elif scope.among is not None or scope.pairs is not None:
+        others = "all other genes" if scope.among is None else counted(len(set(scope.among)), "chosen gene")
+        pairs = f"Pairs between {counted(len(set(scope.anchors)), 'anchor')} and {others}"
+    elif scope.among is not None:
+        pairs = f"Pairs among {counted(len(set(scope.among)), 'chosen gene')}"
+    elif scope.pairs is not None:
         pairs = "Pairs that were chosen beforehand"
     rule = {
         "calibrated": "They were tested in two stages (the genes' links to the miRNAs, and then mscor), "

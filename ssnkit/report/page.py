@@ -57,6 +57,7 @@ def _render(notebook: NotebookNode, name: str) -> str:
         "title": title,
         "model": about.get("model", ""),
         "section": about.get("section", "Other studies"),
+        "asked": summary.get("asked", ""),
         "finding": summary.get("found", " ".join(findings)),
         "trust": summary.get("trust", ""),
         "numbers": numbers,

@@ -8,6 +8,7 @@ import pandas as pd
 
 from ssnkit.cohort import PreparedCohort
 from ssnkit.differential.modules import RewiredModules
+from ssnkit.differential.scores import PermutationResult
 from ssnkit.errors import counted, examples
 from ssnkit.sponge import Decoys, Network
 
@@ -40,6 +41,11 @@ def number(n: int) -> str:
     return f"{n:,}" if n else "none"
 
 
+def percent(share: float) -> str:
+    """A share that the user set, without rounding: 0.025 is "2.5%"."""
+    return f"{100 * share:g}%"
+
+
 def are(n: int) -> str:
     """A count with its verb: "none are", "1 is" or "1,234 are"."""
     return f"{number(n)} {'is' if n == 1 else 'are'}"
@@ -51,28 +57,42 @@ def question(cohort: PreparedCohort) -> str:
     return f"along {name}" if cohort.contrast is None else f"by {name} ({' against '.join(cohort.contrast)})"
 
 
-def samples_compared(cohort: PreparedCohort, compared: pd.Index) -> str:
-    """The samples of a test, for a reader who has not seen the sample table."""
+def samples_compared(cohort: PreparedCohort, result: PermutationResult | None = None) -> str:
+    """The samples of a test, or else of the cohort, for a reader who has not seen the sample table."""
     assert cohort.groups is not None
-    column = f"“{cohort.groups.name}”"
-    if cohort.contrast is None:
-        return f"{len(compared):,} samples were compared along a number that the sample table calls {column}."
-    sizes = joined(f"“{level}” ({(cohort.groups[compared] == level).sum():,} samples)" for level in cohort.contrast)
-    return f"The groups are those that the sample table marks as {sizes}, in its column {column}."
+    design = result.test.design if result and result.test else None
+    groups, column = cohort.groups[design.samples] if design else cohort.groups, f"“{cohort.groups.name}”"
+    sizes = joined(f"“{level}” ({(groups == level).sum():,} samples)" for level in cohort.contrast or [])
+    sentences = [
+        f"The groups are those that the sample table marks as {sizes}, in its column {column}."
+        if sizes
+        else f"{len(groups):,} samples were compared along a number that the sample table calls {column}."
+    ]
+    if design and design.blocks is not None:
+        sentences.append("Matched samples, such as those of one patient, were compared with each other.")
+    if design and len(design.compared) < len(groups):
+        sentences.append(f"Only {len(design.compared):,} samples have a match, so the comparison rests on them.")
+    return " ".join(sentences)
 
 
 def differences(counts: Mapping[str, tuple[int, int]]) -> str:
     """What differs, and what does not. Each kind of thing comes with the numbers that were called and tested."""
     found = [f"{called:,} of {tested:,} {kind}" for kind, (called, tested) in counts.items() if called]
-    empty = [f"the {tested:,} {kind}" for kind, (called, tested) in counts.items() if tested and not called]
+    empty = [kind for kind, (called, tested) in counts.items() if tested and not called]
     differ = f"A change shows in {joined(found)}." if found else ""
     return f"{differ} No clear change shows in {joined(empty, 'or')}.".strip() if empty else differ
+
+
+def few_samples(n: int, *, grouped: bool = True) -> str:
+    """A caveat, if the smallest group has too few samples to show a modest change."""
+    where = " in the smallest group" if grouped else ""
+    return f"With {n} samples{where}, only large changes can show." if n < 50 else ""
 
 
 def chosen_genes(n_chosen: int, n_measured: int, *, listed: bool, in_prior: bool) -> str:
     """How a network's genes were chosen."""
     if listed:
-        return f"The networks have the {n_chosen:,} genes that were listed."
+        return f"The networks have the {n_chosen:,} genes that the parameters name."
     if n_chosen == n_measured:
         return f"The networks have all {n_measured:,} genes."
     if in_prior:
@@ -173,22 +193,33 @@ def both_rules(default: int, published: int) -> str:
 def rule_in_plain_words(rule: str, fdr: float) -> str:
     """What a ceRNA rule promises."""
     if rule == "sponge":
-        return f"The published rule was used, and far more of its pairs than the nominal {fdr:.0%} can be false."
-    return f"On average, at most {fdr:.0%} of such pairs are due to chance."
+        return f"The published rule was used, and far more of its hits than the nominal {percent(fdr)} can be false."
+    return f"On average, at most {percent(fdr)} of the ceRNA hits are due to chance."
 
 
 def shuffles_in_plain_words(n_edges: int, chance: np.ndarray) -> str:
     """What the control with shuffled miRNAs means for the number of edges."""
     opening = f"With the miRNA values dealt to the wrong samples ({counted(len(chance), 'time')}), the same steps give"
     if not chance.any():
-        return f"{opening} no pair."
+        return f"{opening} no hit."
     verdict = ", so chance alone could explain the result" if chance.max() >= n_edges else ""
-    return f"{opening} up to {counted(chance.max(), 'pair')}{verdict}."
+    return f"{opening} up to {counted(chance.max(), 'hit')}{verdict}."
+
+
+def decoys_in_plain_words(decoys: Decoys | None) -> str:
+    """What the control with decoy priors means, or the lack of one."""
+    if decoys is None:
+        return "No predicted binding sites were used, so nothing here shows that the miRNAs bind these genes."
+    verdict = "do better" if decoys.p_value < 0.05 else "are not shown to matter"
+    span = f"{decoys.n_edges.min():,} to {decoys.n_edges.max():,}"
+    return f"Binding sites dealt at random give {span} hits, so the real sites {verdict}."
 
 
 def against_decoys(network: Network, decoys: Decoys) -> str:
     """Whether the real prior did better than its decoys."""
     counts = decoys.n_edges
+    if not network.n_edges and not counts.any():
+        return f"Neither the real prior nor any of {len(counts)} decoys with random binding sites gives an edge."
     numbers = f"it gives {counted(network.n_edges, 'edge')}, and they give {counts.min():,} to {counts.max():,}"
     numbers += f" (p = {decoys.p_value:.2g})"
     if decoys.p_value < 0.05:

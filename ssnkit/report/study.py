@@ -25,7 +25,6 @@ from ssnkit.io.files import sha256
 from ssnkit.notes import ANNOUNCEMENT
 from ssnkit.parallel import RunOptions, Workers
 from ssnkit.parameters import Parameters, model_named
-from ssnkit.plot.networks import kind_colours
 from ssnkit.report import citations, downloads, explorer, figures, provenance, tables
 from ssnkit.report.sharing import Sharing
 from ssnkit.report.text import PIECES, packed, readable
@@ -116,7 +115,8 @@ class Study:
         if not self.parameters.show_samples:
             self.save(self._sharing.pseudonyms.numbers(), "sample_numbers.csv")
             _show(PIECES.numbered(f"{prefix}account.csv"), pseudonyms=self._sharing.pseudonyms.of)
-        rows = cohort.account.map(lambda text: self._shown(provenance.without_folders(text, cohort.files)))
+        hide = self._sharing.pseudonyms.in_text
+        rows = cohort.account.map(lambda text: hide(provenance.without_folders(text, cohort.files)))
         steps = rows[rows.step != FINDING]
         _show(tables.html(steps, rows=len(steps), total=len(steps)))
         for row in rows[rows.step == FINDING].itertuples():
@@ -214,7 +214,7 @@ class Study:
                 labels=self._sharing.symbols,
                 directed=directed,
             )
-            colours = kind_colours(edges[kind].head(n_drawn)) if kind else {}
+            colours = explorer.legend(edges.head(n_drawn), weight, kind)
             number, data = self._number("Figure", caption), packed(json.dumps(look))
             _show(PIECES.network(number, caption, data, listing, weight, n_drawn, len(edges), colours))
 
@@ -247,7 +247,7 @@ class Study:
         files = self._files | {name: sha256(Path(name).expanduser()) for name in self._unread()}
         references = citations.references(chain(*keys), files)
         settings, hashes, versions = provenance.shareable(self._values, files)
-        settings = {name: self._shown(value) if '"' in value else value for name, value in settings.items()}
+        settings = {name: self._sharing.setting(value) if '"' in value else value for name, value in settings.items()}
         _show(PIECES.close(" ".join(filter(None, sentences)), references, settings, hashes, versions))
         self._record["finished"] = True
         self._write_record()
@@ -259,7 +259,7 @@ class Study:
         sys.exit(0)
 
     def _shown(self, *sentences: str) -> str:
-        return self._sharing.pseudonyms.in_text(" ".join(filter(None, sentences)))
+        return self._sharing.result(" ".join(filter(None, sentences)))
 
     def _write_record(self) -> None:
         with self._folder.writing(RECORD) as path, whole(path) as partial:

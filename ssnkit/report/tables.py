@@ -89,5 +89,5 @@ def _kind(column: pd.Series, shown: list[str]) -> str:
 
 
 def _unadjusted(names: pd.Index) -> str:
-    plain = [name for name in names if name.endswith("p_value")]
-    return f"The column {' and '.join(plain)} is not adjusted for the number of tests." if plain else ""
+    plain = [name for name in names if name.endswith(("p_value", "p_association", "p_enriched"))]
+    return f"The values of {' and '.join(plain)} are not adjusted for the number of tests." if plain else ""

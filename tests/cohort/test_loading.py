@@ -101,7 +101,7 @@ def test_samples_are_found_and_matched_by_name(turned):
     loaded = load(own(), covariates=["age"], group="arm")
     assert loaded.samples.to_dict("list") == {"arm": ["No", "No", "Yes", "Yes"], "age": [4, 3, 2, 1]}
     assert_allclose(loaded.genes, LOGGED.T.loc[list("cdef")])
-    assert "2 samples: a, b. They have no arm" in story(loaded)
+    assert "2 samples: a, b. Their value of arm is missing" in story(loaded)
 
 
 def test_sheets_inside_and_beside_the_expression_file():

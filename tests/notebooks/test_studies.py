@@ -66,7 +66,13 @@ def test_lioness_on_own_files_with_every_section(run):
     hazard = ssnkit.load_results("reports/study").tables["survival"].loc["GENE01–GENE02"]
     assert f"Of 1 chosen edge, {'1 is' if hazard.p_adj < 0.05 else 'none are'} predictive of survival" in findings
     assert findings.index("modules") < findings.index("survival")
-    for words in ("that vary most", "used as given", "65 samples by mets (35 yes and 30 no)", "A Cox model", "39 perm"):
+    for words in (
+        "that vary most",
+        "used as given",
+        "65 samples by mets (yes, n = 35; no, n = 30)",
+        "A Cox model",
+        "39 perm",
+    ):
         assert words in part("#methods + p")
     assert f"{(edges.p_adj < 0.05).sum()} of {len(edges)} single pairs of genes" in part(".summary")
     assert not re.search(r"\bedges?\b|FDR|_", part(".summary"))
@@ -106,7 +112,7 @@ def test_lioness_says_what_it_found_about_the_samples(run):
     assert "failed libraries: S80." in Path("reports/study/account.csv").read_text("utf-8")
     assert "Gene sets were not tested" in findings and "name a GMT file in gene_sets" in findings
     index = Path("reports/index.html").read_text("utf-8")
-    assert "No clear change shows in the" in index and "S80" not in index
+    assert "No clear change shows in sets of genes" in index and "S80" not in index
     assert "clusters (of 59 and 20)" in findings and ", none differ" in findings
     assert pd.read_csv("reports/study/clusters.csv").cluster.tolist() == ["cluster 2"] * 20 + ["cluster 1"] * 59
 

@@ -53,6 +53,8 @@ def test_finding_a_gene_lists_all_its_edges_drawn_or_not(file, visit):
     expect(page.locator("line:not(.faint)")).to_have_count(6)
     box.fill("late")
     assert listed(page) == ["J6.5"]
+    box.fill("CXCL10-B")
+    assert listed(page) == ["B-1.5"]
     box.fill(MARKUP)
     assert listed(page) == ["G3.5", "H4.5"]
 

@@ -24,14 +24,15 @@ def described(groups, **columns):
 
 def test_samples_outside_the_contrast_are_not_counted():
     assert described(["tumour"] * 9 + ["normal"] * 8 + ["other"] * 20) == (
-        "The test compared 17 samples by kind (9 tumour and 8 normal)."
+        "The test compared 17 samples by kind (tumour, n = 9; normal, n = 8)."
     )
 
 
 def test_nine_pairs_among_many_tumours_are_nine_pairs():
     text = described(["tumour"] * 124 + ["normal"] * 9, patient=[f"P{i}" for i in (*range(124), *range(9))])
     assert (
-        "compared 18 samples by kind (9 tumour and 9 normal)" in text and "within 9 matched sets (by patient)" in text
+        "compared 18 samples by kind (tumour, n = 9; normal, n = 9)" in text
+        and "within 9 matched sets (by patient)" in text
     )
     assert "Another 115 had no match" in text
 
@@ -54,6 +55,22 @@ def test_unmatched_samples_of_both_groups_and_repeated_patients_are_named():
 def test_the_transform_is_the_one_that_was_chosen(change, words):
     inputs = {"genes": change(datasets.simulate_rewiring(n_genes=40).genes), "min_count": 7}
     assert words in methods.preparation(ssnkit.load_cohort(**inputs), inputs)
+
+
+def test_exclusions_are_counted_by_their_cause():
+    given = datasets.simulate_rewiring(sizes=(30, 30), n_genes=40, module_cor=0.3)
+    given.genes.iloc[-1] -= 15
+    samples = given.samples.assign(age=[None] * 3 + list(np.sqrt(range(57))), site=["x"] * 50 + ["y"] * 5 + ["x"] * 5)
+    inputs = {"genes": given.genes, "samples": samples, "group": "group", "covariates": ["age"], "keep": {"site": "x"}}
+    assert methods.preparation(ssnkit.load_cohort(**inputs), inputs).startswith(
+        "Of the 60 samples that were read, 52 were in all tables, had site = x and had values of group and age. "
+        "A search for gross outliers removed 1."
+    )
+
+
+def test_a_rate_is_not_rounded_into_another_promise():
+    assert "2.5%" in phrases.rule_in_plain_words("calibrated", 0.025)
+    assert "0.1%" in phrases.rule_in_plain_words("sponge", 0.001)
 
 
 def test_cox_models_name_their_samples_and_the_covariates_that_they_used():

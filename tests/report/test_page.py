@@ -134,7 +134,9 @@ def test_the_first_screen_has_the_summary_and_leads_to_the_index_and_back(page):
     expect(page.locator(".summary dd")).to_have_text(["Mine? Does it differ?", f"{MARKUP} does.", "Chance does too."])
     assert page.locator(".summary").bounding_box()["y"] < 300
     page.get_by_role("link", name="All studies").click()
-    expect(page.locator("h3 + p")).to_have_text([f"{MARKUP} does. Chance does too."] * 2)
+    expect(page.locator("p")).to_have_text(
+        ["Mine? Does it differ?", f"Found: {MARKUP} does.", "Trust: Chance does too."] * 2
+    )
     page.locator("h3").get_by_role("link", name=f"{MARKUP} (two)").click()
     assert page.url.endswith("two/report.html")
 

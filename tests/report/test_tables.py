@@ -9,13 +9,13 @@ import pandas as pd
 import pytest
 from playwright.sync_api import expect
 
-from ssnkit import load_cohort
+from ssnkit import datasets, load_cohort
 from ssnkit.report import downloads
 
 MARKUP = "<img src=x onerror=window.hacked=1>"
 EDGES = pd.DataFrame(
     {
-        "gene_a": ["HOMER2", MARKUP, "=SUM(1)", *["CXCL10"] * 261, *["CXCL1"] * 36],
+        "gene_a": ["HOMER2", MARKUP, "=SUM(1)", "HLA-A", *["CXCL10"] * 260, *["CXCL1"] * 36],
         "gene_b": ["STAT1", *(f"G{i}" for i in range(299))],
         "effect": [0.123456789, np.nan, -1200, *np.arange(297.0)],
         "p_value": np.geomspace(1e-12, 1, 300),
@@ -85,7 +85,7 @@ def test_the_keyboard_sorts_by_value_and_leaves_the_table(page):
 
 def test_every_table_says_how_many_rows_it_shows(page):
     expect(page.get_by_role("status")).to_have_text(["Showing 10 of 300 rows.", "Showing 2 of 2 rows."])
-    expect(page.locator("#table-1")).to_contain_text("p_value is not adjusted")
+    expect(page.locator("#table-1")).to_contain_text("p_value are not adjusted")
     for shown in (110, 210, 300):
         page.get_by_role("button", name="Show more rows").click()
         expect(page.get_by_role("status").first).to_have_text(f"Showing {shown} of 300 rows.")
@@ -99,6 +99,7 @@ def test_every_table_says_how_many_rows_it_shows(page):
         ("cxcl1", ["CXCL1"] * 36, "Showing 36 of 36 rows with “cxcl1”, among 300 rows."),
         ("HOMER2, STAT1", ["HOMER2"], "Showing 1 of 1 row with “HOMER2, STAT1”, among 300 rows."),
         ("homer2-stat1", ["HOMER2"], "Showing 1 of 1 row with “homer2-stat1”, among 300 rows."),
+        ("HLA-A-G2", ["HLA-A"], "Showing 1 of 1 row with “HLA-A-G2”, among 300 rows."),
         ("HOMER", ["HOMER2"], "Showing 1 of 1 row with “HOMER” only as part of a longer word, among 300 rows."),
         ("<img", [MARKUP], "Showing 1 of 1 row with “<img”, among 300 rows."),
         ("TP53", [], "There is no row with “TP53”, among 300 rows."),
@@ -150,3 +151,21 @@ def test_values_of_single_samples_stay_in_the_folder(write_page, show_samples):
     assert re.findall(r'data-name="(.+?)"', text) == ["edges.csv"]
     assert (cohort.genes.index[50] in text) == show_samples
     assert re.search("only there.*rows.csv.*columns.csv.*long.csv.*unasked.csv", text, re.DOTALL)
+
+
+def test_a_result_is_not_taken_for_a_sample_of_the_same_name(write_page):
+    given = datasets.simulate_rewiring(sizes=(20, 20), n_genes=30)
+    names = [*(f"M{i}" for i in range(1, 21)), *map(str, range(1, 20)), "KING77"]
+    samples = pd.DataFrame({"grade": ["1", "3"] * 20}, names)
+    cohort = load_cohort(genes=given.genes.set_axis(names), samples=samples, group="grade", contrast=["1", "3"])
+
+    def show(study):
+        study.account(cohort)
+        study.finding("These differ: M4 (TP53), M12. The sizes: 3, 7, 12. KING77 is odd.")
+        modules = pd.DataFrame({"module": ["M12"], "central_genes": ["5, 7, 9"], "top_sample": ["M12"]})
+        study.table(modules, "Modules.", file="modules.csv")
+        study.close()
+
+    text = unpacked(write_page(show, levels=["1", "3"], patient="M7"))
+    assert "These differ: M4 (TP53), M12. The sizes: 3, 7, 12. sample #40 is odd." in text
+    assert 'M12,"5, 7, 9",sample #12' in text and "[&#34;1&#34;, &#34;3&#34;]" in text and "&#34;M7" not in text

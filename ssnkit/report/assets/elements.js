@@ -10,6 +10,12 @@ function element(tag, properties, ...children) {
 
 const button = (label, onclick) => element("button", { type: "button", onclick }, label);
 
+// The two genes of an edge that was typed as HLA-A-HLA-B, if it can be cut into two names.
+function twoGenes(text, isGene) {
+  const cuts = [...text.matchAll(/[-–]|,? +/g)].map((cut) => [text.slice(0, cut.index), text.slice(cut.index + cut[0].length)]);
+  return cuts.find((ends) => ends.every(isGene));
+}
+
 function unpack(packed) {
   const bytes = Uint8Array.from(atob(packed), (letter) => letter.charCodeAt(0));
   return new Response(new Blob([bytes]).stream().pipeThrough(new DecompressionStream("gzip")));

@@ -29,8 +29,12 @@ class Network extends Packed {
     new ResizeObserver(() => this.name()).observe(this.drawing);
   }
 
-  line({ a, b, colour, width }, place) {
-    const [from, to] = [this.genes[a], this.genes[b]];
+  ends(place) {
+    return [this.genes[this.edges[place].a], this.genes[this.edges[place].b]];
+  }
+
+  line({ colour, width }, place) {
+    const [from, to] = this.ends(place);
     const ends = { x1: `${from.x}%`, y1: `${from.y}%`, x2: `${to.x}%`, y2: `${to.y}%` };
     const numbers = this.table.rows[place].map((text, i) => `${this.table.names[i]}: ${text}`).join("\n");
     return shape("line", { ...ends, stroke: colour, "stroke-width": width }, shape("title", {}, numbers));
@@ -108,10 +112,15 @@ class Network extends Packed {
 
   find(query, centre = true) {
     if (!query) return this.select(null, "", "");
-    const wanted = query.toLowerCase();
-    const found = this.genes.filter((gene) => [gene.name, gene.key].some((text) => text.toLowerCase() === wanted));
-    const has = ({ a, b }) => found.includes(this.genes[a]) || found.includes(this.genes[b]);
-    const places = [...this.edges.keys()].filter((place) => has(this.edges[place]));
+    const named = (wanted) => this.genes.filter((gene) => [gene.name, gene.key].some((text) => text.toLowerCase() === wanted));
+    const touching = (genes) => [...this.edges.keys()].filter((place) => this.ends(place).some((end) => genes.includes(end)));
+    const found = named(query.toLowerCase());
+    const pair = !found.length && twoGenes(query.toLowerCase(), (gene) => named(gene).length);
+    if (pair) {
+      const [first, second] = pair.map((gene) => touching(named(gene)));
+      return this.select(first.filter((place) => second.includes(place)), `with ${query}`, "");
+    }
+    const places = touching(found);
     this.select(places, `with ${query}`, found.length ? this.present(found[0], places) : this.absent(query), found);
     if (centre && found[0]?.dot) {
       const [x, y] = this.pixels(found[0]);
@@ -138,7 +147,7 @@ class Network extends Packed {
 
   select(places, which, sentence, first = []) {
     const chosen = new Set(places?.filter((place) => place < this.lines.length));
-    const ends = [...chosen].flatMap((place) => [this.genes[this.edges[place].a], this.genes[this.edges[place].b]]);
+    const ends = [...chosen].flatMap((place) => this.ends(place));
     this.near = [...new Set([...first.filter((gene) => gene.dot), ...ends])];
     this.lines.forEach((line, place) => line.classList.toggle("faint", chosen.size > 0 && !chosen.has(place)));
     for (const gene of this.drawn) gene.dot.classList.toggle("faint", chosen.size > 0 && !this.near.includes(gene));

@@ -41,8 +41,8 @@ class Table extends Packed {
     this.texts ??= this.rows.map((row) => ` ${row.join(" ").toLowerCase().replace(/, |–/g, " ")} `);
     const typed = query.toLowerCase().split(/[\s–]+|,(?!\d)/);
     const occurs = (word) => this.texts.some((text) => text.includes(word));
-    const isEdge = (word) => !occurs(word) && word.split("-").every((gene) => occurs(` ${gene} `)); // as in TP53-MDM2
-    const words = typed.filter(Boolean).flatMap((word) => (isEdge(word) ? word.split("-") : word));
+    const genesOf = (word) => !occurs(word) && twoGenes(word, (gene) => occurs(` ${gene} `));
+    const words = typed.filter(Boolean).flatMap((word) => genesOf(word) || word);
     const whole = words.map((word) => occurs(` ${word} `));
     const parts = words.map((word, i) => (whole[i] ? ` ${word} ` : word));
     const places = [...this.rows.keys()].filter((place) => parts.every((part) => this.texts[place].includes(part)));
