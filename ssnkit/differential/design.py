@@ -58,9 +58,19 @@ class Design:
 
     @property
     def compared(self) -> pd.Index:
-        """The samples that bear on the comparison: those whose block holds another group, or another outcome."""
+        """The samples that have something to be compared with."""
+        return self.samples[self._is_compared[self.units]]
+
+    @property
+    def smallest_group(self) -> int:
+        """The number of units that are compared, in the group with fewest."""
+        return int(np.bincount(self.groups[self._is_compared]).min())
+
+    @property
+    def _is_compared(self) -> np.ndarray:
+        """For each unit: does its block hold another group, or for a continuous outcome, another unit?"""
         differing = pd.Series(self.groups if self.levels else np.arange(len(self.groups)))
-        return self.samples[(differing.groupby(self.block_codes).transform("nunique") > 1).to_numpy()[self.units]]
+        return (differing.groupby(self.block_codes).transform("nunique") > 1).to_numpy()
 
     @property
     def leverage(self) -> np.ndarray:

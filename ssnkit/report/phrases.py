@@ -86,7 +86,7 @@ def differences(counts: Mapping[str, tuple[int, int]]) -> str:
 def few_samples(n: int, *, grouped: bool = True) -> str:
     """A caveat, if the smallest group has too few samples to show a modest change."""
     where = " in the smallest group" if grouped else ""
-    return f"With {n} samples{where}, only large changes can show." if n < 50 else ""
+    return f"With {n} independent samples{where}, a modest change is easily missed." if n < 50 else ""
 
 
 def chosen_genes(n_chosen: int, n_measured: int, *, listed: bool, in_prior: bool) -> str:

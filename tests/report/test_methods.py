@@ -19,12 +19,13 @@ def described(groups, **columns):
     options = {"blocks": "patient"} if columns else {}
     cohort = ssnkit.load_cohort(genes=genes, samples=samples, group="kind", contrast=["tumour", "normal"], **options)
     result = ssnkit.permutation_test(ssnkit.lioness(cohort.genes), cohort.groups, **cohort.design, n_permutations=0)
-    return methods.comparison(cohort, result)
+    return f"{methods.comparison(cohort, result)} {phrases.few_samples(result.test.design.smallest_group)}"
 
 
 def test_samples_outside_the_contrast_are_not_counted():
     assert described(["tumour"] * 9 + ["normal"] * 8 + ["other"] * 20) == (
-        "The test compared 17 samples by kind (tumour, n = 9; normal, n = 8)."
+        "The test compared 17 samples by kind (tumour, n = 9; normal, n = 8). "
+        "With 8 independent samples in the smallest group, a modest change is easily missed."
     )
 
 
@@ -34,7 +35,7 @@ def test_nine_pairs_among_many_tumours_are_nine_pairs():
         "compared 18 samples by kind (tumour, n = 9; normal, n = 9)" in text
         and "within 9 matched sets (by patient)" in text
     )
-    assert "Another 115 had no match" in text
+    assert "Another 115 had no match" in text and "With 9 independent" in text
 
 
 def test_unmatched_samples_of_both_groups_and_repeated_patients_are_named():
