@@ -6,6 +6,7 @@ import pandas as pd
 from ssnkit.checks import Table, as_table
 from ssnkit.compiled import compiled
 from ssnkit.errors import InputError
+from ssnkit.memory import give_back
 
 
 def most_variable(genes: Table, n: int) -> pd.DataFrame:
@@ -64,6 +65,7 @@ def principal_components(table: Table, *, seed: int = 0) -> pd.DataFrame:
     from sklearn.decomposition import PCA
 
     samples = as_table(table)
+    give_back(samples.size)
     places = name_order(samples.index).argsort()
     values = np.zeros((len(samples), samples.shape[1] + 1))  # even a single column then has two components
     values[places, :-1] = samples.to_numpy()

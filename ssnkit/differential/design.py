@@ -88,7 +88,7 @@ class Design:
 
     def shuffle(self, rng: np.random.Generator) -> np.ndarray:
         """Draw an order of the units in which each stays in its block."""
-        order = np.empty(len(self.groups), dtype=int)
+        order = np.empty(len(self.groups), dtype=np.int32)  # a thousand of these are kept
         order[np.argsort(self.block_codes, kind="stable")] = np.lexsort((rng.random(len(order)), self.block_codes))
         return order
 

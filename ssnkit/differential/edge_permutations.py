@@ -14,6 +14,7 @@ from ssnkit.differential.edge_model import EdgeData, EdgeModel, rewiring_model
 from ssnkit.differential.edges import EdgeTest
 from ssnkit.differential.rewiring import Rewiring
 from ssnkit.differential.scores import N_ERRORS, share_reaching
+from ssnkit.memory import give_back
 from ssnkit.networks.base import SampleNetworks
 from ssnkit.networks.layout import Layout, Pairs, Tile
 from ssnkit.parallel import Runner, RunOptions, slices
@@ -35,6 +36,9 @@ class EdgePass:
         counts = np.zeros(histogram.BINS, dtype=np.int64)
         parts = _chunks(nets, len(orders), rebuilds=test.rewiring is not None)
         chunks = [(orders[part], tiles) for part, tiles in parts]
+        if test.rewiring is not None:
+            test.data.nets.forget()
+        give_back(nets.recipe.tables[-1].size)
         results = Runner(self.job, **run).map(_Permutations.summaries, chunks, "Permuting edges")
         for (part, _), (own_largest, own_sums, own_counts) in zip(parts, results, strict=True):
             self.largest[part] = np.maximum(self.largest[part], own_largest)
@@ -97,6 +101,7 @@ class _Permutations:
             model = rewiring_model(data, self.pilot)
             for tile in tiles:
                 yield place, tile.pairs(), model.statistic(*data.moments(tile))
+            del data  # or it would stay while the next is built
 
     def _projected(self, orders: list, tiles: list[Tile]) -> Iterator[tuple[int, Pairs, np.ndarray]]:
         for tile in tiles:

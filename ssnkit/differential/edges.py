@@ -21,6 +21,7 @@ from ssnkit.differential.tails import with_permuted_tails
 from ssnkit.differential.units import by_unit, matched_samples
 from ssnkit.errors import InputError
 from ssnkit.fdr import FDR_LEVEL, adjusted_from_ranks, benjamini_hochberg
+from ssnkit.memory import give_back
 from ssnkit.networks.base import SampleNetworks
 from ssnkit.networks.layout import LabelledPairs, Listed, Pairs, Tile
 from ssnkit.notes import quietly
@@ -165,6 +166,9 @@ class EdgeTest:
                 "Edges are tested on SampleNetworks, such as lioness(genes). For a table, use moderated_t."
             )
         rewiring = method == "rewiring"
+        if rewiring:  # it builds networks of its own
+            nets.forget()
+            give_back(nets.recipe.tables[-1].size)
         design_of = partial(make_design, contrast=contrast, covariates=covariates, blocks=blocks, ranked=rewiring)
         same = partial(EdgeTest, nets, contrast=contrast, covariates=covariates, blocks=blocks, method=method)
         self._on = partial(same, keep_outliers=True, seed=seed, executor=run.get("executor"))
@@ -178,6 +182,7 @@ class EdgeTest:
         self.pilot = nets.layout.some(pilot_size(len(self.design.basis)), seed)
         with one_blas_thread():
             self.rewiring = Rewiring(nets.recipe, self.design, seed) if rewiring else None
+            give_back(nets.recipe.tables[-1].size)
             self.data = (
                 self.rewiring.data()
                 if self.rewiring

@@ -8,7 +8,7 @@ simulation, for n from 6 to 300). λ = 1 − 1/(smallest n), as n ranks cannot r
 Both corrections fade as far as the values have kept their own spacing, which a group's `normality` says.
 """
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 import pandas as pd
@@ -48,6 +48,7 @@ class FisherNetworks(SampleNetworks):
                 self.parts.append(UnitPearson([table.iloc[group.rows] for table in tables], units))
             else:
                 self.parts.append(lioness_pearson(*(table.iloc[group.rows[np.argsort(units)]] for table in tables)))
+            self.parts[-1].recipe = replace(self.parts[-1].recipe, tables=())  # frees the group's copy of the data
             correction = rank_correction(n, group.normality)
             # The jackknife overstates a small group's variance.
             variance = (1 - 1.75 / n) * (n - 2) / (n - 1)
@@ -114,6 +115,10 @@ class FisherNetworks(SampleNetworks):
                 squares -= large**2
             take_products(squares, tile, plan, groups)
         return sums[:width], squares
+
+    def forget(self) -> None:
+        for part in self.parts:
+            part.forget()
 
     def _plan(self, blocks: sparse.csr_array) -> BlockSums | None:
         """Every tile comes with the same blocks."""

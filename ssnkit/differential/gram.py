@@ -13,6 +13,7 @@ import numpy as np
 from ssnkit.columns import span, unit
 from ssnkit.differential.design import Design, members_of
 from ssnkit.differential.rewiring import Rewiring
+from ssnkit.memory import give_back
 from ssnkit.parallel import Runner, RunOptions, one_blas_thread, slices
 
 Order = np.ndarray | None
@@ -69,7 +70,10 @@ class Regrouping:
     ) -> np.ndarray:
         """Return a row of `statistic(x, tested)` for each order."""
         chunks = [orders[part] for part in slices(len(orders), min(50, 1e9 / work(*self.values.shape)))]
-        return np.vstack(list(Runner(self, **run).map(partial(_repeated, statistic=statistic), chunks, label)))
+        give_back(self.values.size)
+        found = np.vstack(list(Runner(self, **run).map(partial(_repeated, statistic=statistic), chunks, label)))
+        give_back(self.values.size)
+        return found
 
 
 def _noise(tested: np.ndarray, removed: np.ndarray, strata: list[np.ndarray]) -> np.ndarray:

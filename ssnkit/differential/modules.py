@@ -10,7 +10,7 @@ import pandas as pd
 from ssnkit.checks import Table
 from ssnkit.columns import unit
 from ssnkit.differential.coexpression import find_modules, leading_sets
-from ssnkit.differential.design import members_of
+from ssnkit.differential.design import Design
 from ssnkit.differential.edges import EdgeTest
 from ssnkit.differential.fisher_z import rank_correction
 from ssnkit.differential.gram import Regrouping
@@ -176,22 +176,23 @@ def rewired_modules(
     run = RunOptions(executor=executor, progress=progress)
     test_of = partial(EdgeTest, contrast=contrast, covariates=covariates, blocks=blocks, method="rewiring", seed=seed)
     test = test_of(lioness(genes), outcome, keep_outliers=keep_outliers)
-    assert test.rewiring is not None
-    scores = test.rewiring.tables[0]
+    rewiring, alike, outliers = test.rewiring, test.for_permuting().rewiring, test.outliers
+    assert rewiring is not None and alike is not None
+    del test  # its networks are several times the size of the data
+    scores = rewiring.tables[0]
     members = find_modules(scores, n_modules, seed)
     by_module = {name: own.index for name, own in members.groupby(members, sort=False)}
-    profiles = _standardised(pd.DataFrame({name: scores[own].mean(axis=1) for name, own in by_module.items()}), test)
+    means = pd.DataFrame({name: scores[own].mean(axis=1) for name, own in by_module.items()})
+    profiles = _standardised(means, rewiring.design)
 
     of_profiles = lioness(profiles)
     coupling = quietly(test_of, of_profiles, outcome, keep_outliers=True, **run)
     pairs = coupling.best(of_profiles.layout.n_edges, FDR_LEVEL).drop(columns="lost_reads", errors="ignore")
     weights = of_profiles.edges(pairs).rename_axis(columns=["module_a", "module_b"])
 
-    alike = test.for_permuting()
-    assert alike.rewiring is not None
     measured = {name: own[:: -(-len(own) // N_COHESIVE)] for name, own in by_module.items()}
-    tested = _cohesion_test(alike.rewiring, measured, n_permutations, seed, run)
-    correlations = _correlations(test, profiles, measured)
+    tested = _cohesion_test(alike, measured, n_permutations, seed, run)
+    correlations = _correlations(rewiring, profiles, measured)
     modules = pd.DataFrame(
         {
             "size": {name: len(own) for name, own in by_module.items()},
@@ -201,13 +202,13 @@ def rewired_modules(
         index=list(by_module),
     ).join(tested[["z", "p_value", "p_adj"]])
     pairs = pairs.rename(columns={"gene_a": "module_a", "gene_b": "module_b"})
-    pairs.attrs["outliers"] = test.outliers.tolist()
+    pairs.attrs["outliers"] = outliers.tolist()
     return RewiredModules(members, modules.rename_axis("module"), pairs, weights, correlations)
 
 
-def _standardised(profiles: pd.DataFrame, test: EdgeTest) -> pd.DataFrame:
+def _standardised(profiles: pd.DataFrame, design: Design) -> pd.DataFrame:
     """A looser module has a flatter profile, which must not pass for a weaker coupling."""
-    return profiles / profiles.groupby(test.design.groups[test.design.units]).transform("std")
+    return profiles / profiles.groupby(design.groups[design.units]).transform("std")
 
 
 def _cohesion_test(
@@ -242,14 +243,13 @@ def _mean_products(x: np.ndarray, sizes: np.ndarray) -> np.ndarray:
 
 
 def _correlations(
-    test: EdgeTest, profiles: pd.DataFrame, modules: Mapping[str, pd.Index]
+    rewiring: Rewiring, profiles: pd.DataFrame, modules: Mapping[str, pd.Index]
 ) -> dict[Hashable, pd.DataFrame]:
     from scipy.cluster import hierarchy
 
-    assert test.rewiring is not None
-    strata = members_of(test.design.strata[test.design.units])
-    names = test.design.levels or [f"part {number}" for number in range(1, len(strata) + 1)]
-    genes = test.rewiring.tables[0][[gene for own in modules.values() for gene in own]].to_numpy()
+    strata = rewiring.strata
+    names = rewiring.design.levels or [f"part {number}" for number in range(1, len(strata) + 1)]
+    genes = rewiring.tables[0][[gene for own in modules.values() for gene in own]].to_numpy()
     sizes = np.array([len(own) for own in modules.values()])
     found = {}
     for name, rows in zip(names, strata, strict=True):

@@ -319,6 +319,9 @@ class SampleNetworks(ABC):
             sums[:, part], squares[part] = table_moments(self.weights(a[part], b[part]), basis, blocks)
         return sums, squares
 
+    def forget(self) -> None:  # noqa: B027  Most backings keep nothing of the kind.
+        """Free whatever is kept only for speed, and is made again when it is needed."""
+
     def _matrix(self, q: int, dtype: DTypeLike) -> np.ndarray:
         one = copy(self)
         one.chosen = np.array([q])

@@ -121,6 +121,11 @@ class RankOneNetworks(SampleNetworks):
         )
         return r, s[: basis.shape[1]], ss
 
+    def forget(self) -> None:
+        for side in (self.left, self.right):
+            for factor in ("d", "u"):
+                vars(side).pop(factor, None)
+
     @property
     def _chosen(self) -> np.ndarray | slice:
         return slice(None) if np.array_equal(self.chosen, np.arange(len(self.gain))) else self.chosen
