@@ -19,10 +19,14 @@ from ssnkit.networks.base import SampleNetworks
 from ssnkit.networks.layout import Layout, Pairs, Tile
 from ssnkit.parallel import Runner, RunOptions, slices
 
+REGROUPING, FEW_SAMPLES = 150, 1000
+"""The work of adjusting one value to permuted groups. It counts only in the samples beyond so many."""
 
-def work(nets: SampleNetworks) -> float:
+
+def work(nets: SampleNetworks, *, rebuilds: bool) -> float:
     """The work of one permutation, in the units of the budget."""
-    return nets.layout.n_edges * (len(nets) + 100) + nets.recipe.cost
+    n_values = max(len(nets) - FEW_SAMPLES, 0) * len(nets.layout.columns) if rebuilds else 0
+    return nets.layout.n_edges * (len(nets) + 100) + REGROUPING * n_values + nets.recipe.cost
 
 
 class EdgePass:
@@ -113,7 +117,7 @@ class _Permutations:
 def _chunks(nets: SampleNetworks, n_orders: int, *, rebuilds: bool) -> list[tuple[slice, slice]]:
     """Cut orders x tiles into chunks of about a second; but each must outweigh the rebuilding that it starts with."""
     n_tiles = len(nets.layout.tiles)
-    each = work(nets)
+    each = work(nets, rebuilds=rebuilds)
     least = each if rebuilds and nets.recipe.in_memory else max(5e9, 2000 * nets.recipe.tables[-1].size)
     orders = slices(n_orders, np.clip(1e9 / each, 1, 20) if rebuilds else 20)
     return [(part, tiles) for part in orders for tiles in slices(n_tiles, n_tiles * (least / each))]

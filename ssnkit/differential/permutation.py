@@ -34,9 +34,10 @@ def affordable_permutations(nets: SampleNetworks, *, budget: float = WORK_BUDGET
     nets
         The samples' networks, such as those of `lioness`.
     budget
-        The limit on permutations x edges x (samples + 100), plus the work of any refits. The default takes 30
-        seconds or so on two cores. Pearson networks' genes are tested without visiting the edges, so they get all
-        1,000 permutations unless that would take more than forty times as long.
+        The limit on permutations x edges x (samples + 100), plus the work of any refits, and of regrouping more
+        than 1,000 samples. The default takes 30 seconds or so on two cores. Pearson networks' genes are tested
+        without visiting the edges, so they get all 1,000 permutations unless that would take more than forty times
+        as long.
 
     Returns
     -------
@@ -57,7 +58,7 @@ def affordable_permutations(nets: SampleNetworks, *, budget: float = WORK_BUDGET
     """
     if _has_gram_form(nets, DEFAULT_METHOD):
         return _within(GRAM_BUDGETS * budget, gram.work(len(nets), len(nets.layout.columns)))
-    return _within(budget, edge_permutations.work(nets))
+    return _within(budget, edge_permutations.work(nets, rebuilds=True))
 
 
 def permutation_test(
@@ -181,11 +182,12 @@ def _counts(nets: SampleNetworks, method: str, asked: int | None, of_edges: int 
     """Return the number of permutations, and how many of them visit the edges."""
     if min(asked or 0, of_edges or 0) < 0:
         raise InputError(f"A number of permutations cannot be negative: {min(asked or 0, of_edges or 0)}.")
+    allowed = _within(WORK_BUDGET, edge_permutations.work(nets, rebuilds=method == "rewiring"))
     if not _has_gram_form(nets, method):
-        count = max(FEWEST_PERMUTATIONS, _within(WORK_BUDGET, edge_permutations.work(nets))) if asked is None else asked
+        count = max(FEWEST_PERMUTATIONS, allowed) if asked is None else asked
         return count, count
     count = affordable_permutations(nets) if asked is None else asked
-    return count, min(count, _within(WORK_BUDGET, edge_permutations.work(nets)) if of_edges is None else of_edges)
+    return count, min(count, allowed if of_edges is None else of_edges)
 
 
 def _within(budget: float, work: float) -> int:

@@ -5,6 +5,7 @@ from numpy.testing import assert_allclose
 
 import ssnkit
 from ssnkit import datasets
+from ssnkit.differential import edge_permutations
 from ssnkit.differential.design import make_design
 from ssnkit.differential.scores import PermutationResult
 
@@ -84,3 +85,11 @@ def test_no_permutations_leave_the_edges_tested_and_all_else_empty():
     assert result.genes.empty and result.gene_sets({"all": cohort.genes.columns}).empty
     assert np.isnan(result.p_network) and result.n_permutations == 0
     assert "only the edges" in repr(result)
+
+
+def test_regrouping_counts_only_beyond_a_thousand_samples(random_table):
+    def extra(n_samples):
+        nets = ssnkit.lioness(random_table(n_samples, 20))
+        return edge_permutations.work(nets, rebuilds=True) - edge_permutations.work(nets, rebuilds=False)
+
+    assert extra(50) == extra(1000) == 0 < extra(1500) == extra(2000) / 2
