@@ -159,7 +159,7 @@ class PreparedCohort(Cohort):
         return [found.get(name, name) for name in names]
 
     def find_pairs(self, pairs: Iterable[tuple[str, str]] | str, *, required: bool = True) -> list[tuple[str, str]]:
-        """Return pairs of genes under the cohort's identifiers.
+        """Return pairs of genes under the cohort's identifiers. A pair that is repeated is returned once.
 
         Parameters
         ----------
@@ -184,7 +184,7 @@ class PreparedCohort(Cohort):
             is_pair = io.match_genes(header, self.genes.columns) or all(map(is_gene, header))
             pairs = [header, *rows] if is_pair else rows
         ends = self.find_genes([gene for pair in pairs for gene in pair], required=required)
-        return list(zip(ends[::2], ends[1::2], strict=True))
+        return list(dict.fromkeys(zip(ends[::2], ends[1::2], strict=True)))
 
     def find_anchors(self, anchors: Iterable[str] | str | None) -> dict[str, list[str]]:
         """Return the options of `sponge.network` that test some genes against the others.

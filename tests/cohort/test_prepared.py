@@ -57,6 +57,7 @@ def test_pairs_may_be_in_a_file(tmp_path, text):
     (tmp_path / "pairs.txt").write_text(text)
     cohort = load_cohort(genes=datasets.simulate_rewiring(n_genes=20).genes)
     assert cohort.find_pairs(str(tmp_path / "pairs.txt")) == [("GENE01", "GENE02"), ("GENE03", "GENE04")]
+    assert cohort.find_pairs([("GENE01", "GENE02")] * 2) == [("GENE01", "GENE02")]
 
 
 def test_what_the_tests_would_refuse_is_known_before_any_network_is_built():
