@@ -67,6 +67,8 @@ def cox(
     >>> len(table), table.attrs["n_tested"]
     (3, 30)
     """
+    if top < 0:
+        raise InputError(f"top cannot be negative: {top}.")
     survival = _known_survival(survival)
     table = as_table(features, "features")
     samples = shared_samples(table.index, survival.index, ("features", "survival table"))

@@ -70,3 +70,8 @@ def test_a_level_with_no_events_counts_for_nothing_and_a_repeated_feature_is_ref
     np.testing.assert_allclose(np.log(found.iloc[0, :3]), [fit.params[0], *fit.conf_int()[0]], rtol=1e-5)
     with pytest.raises(ssnkit.InputError, match="no solution"):
         ssnkit.cox(features[["g2"]], survival, covariates=pd.Series(x, features.index, name="copy"))
+
+
+def test_a_negative_top_is_refused(case):
+    with pytest.raises(ssnkit.InputError, match="negative"):
+        ssnkit.cox(*case, top=-1)
