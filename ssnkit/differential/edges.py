@@ -234,6 +234,7 @@ class EdgeTest:
     def weights(self, pairs: LabelledPairs) -> pd.DataFrame:
         """Return the tested weights as samples x edges, with the groups' means where the model puts them."""
         design, table = self.design, self.data.nets.edges(pairs)
+        self.data.nets.layout.distinct(table.columns)  # refuses a gene paired with itself, as the test does
         values = table.to_numpy()
         if design.levels:
             shifts = design.fitted_levels(design.basis.T @ values) - unit_means(design.groups) @ values

@@ -91,3 +91,10 @@ def test_other_designs_and_networks_have_the_columns_that_make_sense():
     assert (np.sign(trend.r_high - trend.r_low) == np.sign(trend.effect)).all()
     assert "kind" not in edges_of(nets, method="limma")
     assert "kind" not in edges_of(ssnkit.lioness(GENES, network="partial"))
+
+
+def test_weights_refuse_a_gene_paired_with_itself(random_table):
+    genes = random_table(30, 5)
+    groups = pd.Series(list("ab") * 15, genes.index)
+    with pytest.raises(ssnkit.InputError, match="itself"):
+        ssnkit.rewiring_weights(ssnkit.lioness(genes), groups, contrast=("a", "b"), pairs=[("g1", "g1")])
