@@ -31,6 +31,7 @@ CPU_GRANTS = ("SSNKIT_THREADS", "SLURM_CPUS_PER_TASK", "NSLOTS", "NCPUS", "PBS_N
 RECOUNT_SECONDS = 0.02
 """How long to wait for a result before counting the busy workers again."""
 _in_worker = ContextVar("in_worker", default=False)  # a chunk that has chunks of its own runs them in turn
+_held_by_caller = ContextVar("held_by_caller", default=False)
 
 
 def cpu_count() -> int:
@@ -84,6 +85,7 @@ class Runner:
             executor = ThreadPoolExecutor(n_workers)
             stack.callback(executor.shutdown, wait=False)
         options = {"pure": False} if _is_dask(executor) else {}
+        on_threads = isinstance(executor, ThreadPoolExecutor)
         pending: deque = deque()
         stack.callback(lambda: [future.cancel() for future in pending])
         while True:
@@ -93,7 +95,7 @@ class Runner:
                 # An Executor does not tell its size. Counted newest first, no worker is seen on two chunks.
                 n_workers = max(n_workers, sum(future.running() for future in reversed(pending)))
             for chunk in islice(chunks, max(0, 2 * n_workers - len(pending))):
-                pending.append(executor.submit(_call, function, self.parcel, _Parcel(chunk), **options))
+                pending.append(executor.submit(_call, function, self.parcel, _Parcel(chunk), on_threads, **options))
             if not pending:
                 return
             if _is_dask(executor) or pending[0].done():
@@ -117,13 +119,14 @@ class _Parcel:
         return self
 
 
-def _call(function: Callable, data: _Parcel, chunk: _Parcel) -> object:
-    token = _in_worker.set(True)
+def _call(function: Callable, data: _Parcel, chunk: _Parcel, on_threads: bool) -> object:
+    token, held = _in_worker.set(True), _held_by_caller.set(on_threads)
     try:
         with one_blas_thread():
             return function(data.data, chunk.data)
     finally:
         _in_worker.reset(token)
+        _held_by_caller.reset(held)
 
 
 _controller = cache(ThreadpoolController)
@@ -136,6 +139,11 @@ _holders = 0
 def one_blas_thread() -> Iterator[None]:
     """Hold BLAS to one thread. The limit is the whole process's, so the last holder to leave lifts it."""
     global _holders
+    # Only the thread that set the limit can lift it. So a map's threads, which outlast it if it is abandoned, rely
+    # on their caller's hold.
+    if _held_by_caller.get():
+        yield
+        return
     with _lock:
         if _holders == 0:
             _limit.enter_context(_controller().limit(limits=1, user_api="blas"))

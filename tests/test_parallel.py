@@ -6,7 +6,7 @@ from itertools import islice
 import pandas as pd
 import pytest
 from distributed import Client, LocalCluster
-from threadpoolctl import threadpool_info
+from threadpoolctl import threadpool_info, threadpool_limits
 
 import ssnkit
 from ssnkit import parallel, sponge
@@ -23,6 +23,25 @@ def test_blas_is_held_to_one_thread_and_released():
     assert next(first) == next(second) == {1}
     list(first), list(second)
     assert blas_threads() == before
+
+
+def test_a_map_that_is_abandoned_while_a_chunk_runs_releases_blas():
+    started, abandoned = threading.Event(), threading.Event()
+
+    def chunk(_, place):
+        with parallel.one_blas_thread():
+            if place == 1:
+                started.set()
+                abandoned.wait(60)
+            return blas_threads()
+
+    with threadpool_limits(2, "blas"):
+        with ThreadPoolExecutor(1) as pool:
+            results = parallel.Runner(None, executor=pool).map(chunk, range(50), "")
+            assert next(results) == {1} and started.wait(60)
+            results.close()
+            abandoned.set()
+        assert blas_threads() == {2}
 
 
 def test_a_kernel_runs_where_numba_can_keep_no_cache():
