@@ -14,14 +14,19 @@ from ssnkit.differential.edge_model import EdgeData, EdgeModel, rewiring_model
 from ssnkit.differential.edges import EdgeTest
 from ssnkit.differential.rewiring import Rewiring
 from ssnkit.differential.scores import N_ERRORS, share_reaching
+from ssnkit.memory import give_back
 from ssnkit.networks.base import SampleNetworks
 from ssnkit.networks.layout import Layout, Pairs, Tile
 from ssnkit.parallel import Runner, RunOptions, slices
 
+REGROUPING, FEW_SAMPLES = 150, 1000
+"""The work of adjusting one value to permuted groups. It counts only in the samples beyond so many."""
 
-def work(nets: SampleNetworks) -> float:
+
+def work(nets: SampleNetworks, *, rebuilds: bool) -> float:
     """The work of one permutation, in the units of the budget."""
-    return nets.layout.n_edges * (len(nets) + 100) + nets.recipe.cost
+    n_values = max(len(nets) - FEW_SAMPLES, 0) * len(nets.layout.columns) if rebuilds else 0
+    return nets.layout.n_edges * (len(nets) + 100) + REGROUPING * n_values + nets.recipe.cost
 
 
 class EdgePass:
@@ -35,6 +40,9 @@ class EdgePass:
         counts = np.zeros(histogram.BINS, dtype=np.int64)
         parts = _chunks(nets, len(orders), rebuilds=test.rewiring is not None)
         chunks = [(orders[part], tiles) for part, tiles in parts]
+        if test.rewiring is not None:
+            test.data.nets.forget()
+        give_back(nets.recipe.tables[-1].size)
         results = Runner(self.job, **run).map(_Permutations.summaries, chunks, "Permuting edges")
         for (part, _), (own_largest, own_sums, own_counts) in zip(parts, results, strict=True):
             self.largest[part] = np.maximum(self.largest[part], own_largest)
@@ -97,6 +105,7 @@ class _Permutations:
             model = rewiring_model(data, self.pilot)
             for tile in tiles:
                 yield place, tile.pairs(), model.statistic(*data.moments(tile))
+            del data  # or it would stay while the next is built
 
     def _projected(self, orders: list, tiles: list[Tile]) -> Iterator[tuple[int, Pairs, np.ndarray]]:
         for tile in tiles:
@@ -108,7 +117,7 @@ class _Permutations:
 def _chunks(nets: SampleNetworks, n_orders: int, *, rebuilds: bool) -> list[tuple[slice, slice]]:
     """Cut orders x tiles into chunks of about a second; but each must outweigh the rebuilding that it starts with."""
     n_tiles = len(nets.layout.tiles)
-    each = work(nets)
+    each = work(nets, rebuilds=rebuilds)
     least = each if rebuilds and nets.recipe.in_memory else max(5e9, 2000 * nets.recipe.tables[-1].size)
     orders = slices(n_orders, np.clip(1e9 / each, 1, 20) if rebuilds else 20)
     return [(part, tiles) for part in orders for tiles in slices(n_tiles, n_tiles * (least / each))]
