@@ -57,7 +57,7 @@ def test_lioness_on_own_files_with_every_section(run):
     findings = run(
         notebook="lioness", genes="genes.tsv", samples="clinical.csv", group="mets", contrast=[True, False],
         n_genes=25, focus=[*cohort.genes.columns[:5], "TP53"], preselect=0.5, n_permutations=39,
-        survival_edges=[["GENE01", "GENE02"]],
+        survival_edges=[["GENE01", "GENE02"], ["GENE02", "GENE01"]],
     )  # fmt: skip
     edges = pd.read_csv("reports/study/edges.csv")
     assert f"{(edges.p_adj < 0.05).sum()} differ by mets (yes against no)" in findings and ": GENE01" in findings
