@@ -1,5 +1,5 @@
 notebook: sponge
-title: ceRNA edges of breast cancer, replicated in a second cohort
+title: ceRNA pairs of breast cancer, replicated in a second cohort
 cohort: breast_train
 second_cohort: breast_test
 targets: mircode

@@ -234,7 +234,7 @@ def centrality(
     measure
         The column to draw, such as "betweenness" or "pagerank".
     top
-        How many genes to name.
+        How many genes to name. Those that tie with an unnamed one are not named either.
     labels
         The symbol to show for each identifier.
     ax
@@ -258,13 +258,12 @@ def centrality(
     if centralities.empty:
         return nothing(ax, "The network has no edges.")
     ranked = centralities.sort_values(measure, ascending=False, kind="stable")
-    scatter(ranked["degree"], ranked[measure], highlight=list(ranked.index[:top]), ax=ax)
+    leaders = ranked.index[ranked[measure].round(9).rank(method="max", ascending=False) <= top]
+    scatter(ranked["degree"], ranked[measure], highlight=list(leaders), ax=ax)
     ax.margins(0.12)
     ax.xaxis.set_major_locator(MaxNLocator("auto", integer=True))
     points = ranked[["degree", measure]].to_numpy(dtype=float)[:MANY_POINTS]
-    NameTags(
-        ax, points, [canvas.label_of(gene, labels) for gene in ranked.index[:top]], radii=np.full(len(points), 3.0)
-    )
+    NameTags(ax, points, [canvas.label_of(gene, labels) for gene in leaders], radii=np.full(len(points), 3.0))
     return ax
 
 

@@ -125,3 +125,11 @@ def test_a_directed_network_marks_regulators_and_edges_outside_the_prior(ax):
     plot.network(HUB[:4].assign(in_prior=[True, False, True, True]), weight="effect", directed=True, ax=ax)
     assert {"regulator", "not in the prior"} <= {text.get_text() for text in ax.get_legend().get_texts()}
     assert [patch.get_linestyle() for patch in ax.patches].count("--") == 1
+
+
+def test_a_gene_that_only_ties_for_a_place_is_not_named_as_a_leader():
+    table = pd.DataFrame({"degree": [5, 4, 3, 2], "betweenness": [9, 8, 8 + 1e-13, 8]}, [*"ABCD"])
+    for top, named in ((3, {"A"}), (4, set("ABCD"))):
+        ax = plot.centrality(table, "betweenness", top=top, ax=Figure().subplots())
+        ax.figure.draw_without_rendering()
+        assert {text.get_text() for text in ax.findobj(Annotation)} == named

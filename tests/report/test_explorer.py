@@ -111,9 +111,9 @@ def test_on_a_phone_a_figure_keeps_its_text_legible(file, visit):
     image, points_of_text, points_across = page.locator("figure img"), 9, 7.5 * 72
     assert image.bounding_box()["width"] * points_of_text / points_across >= 11
     assert page.locator(".view text", has_text="CXCL10").bounding_box()["height"] >= 11
-    page.get_by_label("Fit to the screen").tap()
+    page.get_by_label("fit it to the screen").tap()
     assert image.bounding_box()["width"] <= 390
-    page.get_by_label("Fit to the screen").tap()
+    page.get_by_label("fit it to the screen").tap()
     image.scroll_into_view_if_needed()
     swipe(page, 300, centre(image)[1], across=150)
     page.wait_for_function("image => image.parentElement.scrollLeft > 100", arg=image.element_handle())
