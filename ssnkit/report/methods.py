@@ -20,7 +20,7 @@ _PRIORS = {"targetscan": "TargetScan", "mircode": "miRcode"}
 def preparation(cohort: PreparedCohort, inputs: Mapping[str, object]) -> str:
     """How the samples and values were made ready. `inputs` are the arguments that `load_cohort` was given."""
     options = CohortOptions.checked(inputs)
-    sentences = _samples(cohort.sample_counts, options) if cohort.sample_counts else []
+    sentences = _samples(cohort, options) if cohort.sample_counts else []
     if options.gene_map is not None:
         sentences.append("Features were renamed as genes wherever a mapping table named one.")
     if options.collapse:
@@ -32,12 +32,16 @@ def preparation(cohort: PreparedCohort, inputs: Mapping[str, object]) -> str:
         )
     sentences += [_transform(noun, name, options) for noun, name in cohort.transforms.items()]
     of_mirnas = "" if cohort.mirnas is None else f" and {cohort.mirnas.shape[1]:,} miRNAs"
-    sentences.append(f"That left {cohort.genes.shape[1]:,} genes{of_mirnas} in {len(cohort.genes):,} samples.")
+    sentences.append(f"The analysis had {cohort.genes.shape[1]:,} genes{of_mirnas} in {len(cohort.genes):,} samples.")
     return " ".join(sentences)
 
 
-def _samples(counts: Mapping[str, int], options: CohortOptions) -> list[str]:
-    wanted = [f"{name} = {joined(as_list(values), 'or')}" for name, values in options.keep.items()]
+def _samples(cohort: PreparedCohort, options: CohortOptions) -> list[str]:
+    counts, people = cohort.sample_counts, {*cohort.people, *cohort.genes.index}
+    wanted = [
+        f"a chosen {name}" if people & set(map(str, as_list(values))) else f"{name} = {joined(as_list(values), 'or')}"
+        for name, values in options.keep.items()
+    ]
     needed = [name for name in (options.group, options.blocks, *options.covariates) if name not in (None, "auto")]
     conditions = ["were in all tables"]
     conditions += [f"had {joined(wanted)}"] if wanted else []

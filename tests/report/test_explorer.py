@@ -100,6 +100,8 @@ def test_on_a_phone_a_tap_lists_edges_and_a_swipe_scrolls_the_page(file, visit):
     expect(page.locator(".picked")).to_contain_text("CXCL10 has 7 edges")
     assert page.locator("td.prose").last.bounding_box()["width"] < 300  # forty miRNAs wrap
     expect(page.get_by_text("Scroll sideways for more columns")).to_be_visible()
+    page.locator(".scroll.cut").evaluate("table => table.scrollTo(9999, 0)")
+    expect(page.locator(".cut")).to_have_count(0)
     before = page.evaluate("scrollY")
     swipe(page, x, y, up=150)
     page.wait_for_function(f"() => scrollY > {before} + 100")

@@ -69,6 +69,14 @@ def test_exclusions_are_counted_by_their_cause():
     )
 
 
+def test_patients_who_were_chosen_by_number_are_not_named():
+    genes = datasets.simulate_rewiring(sizes=(20,), n_genes=12, n_pairs=0).genes
+    samples = pd.DataFrame({"patient": range(7001, 7021)}, genes.index)
+    inputs = {"genes": genes, "samples": samples, "keep": {"patient": list(range(7001, 7013))}}
+    text = methods.preparation(ssnkit.load_cohort(**inputs), inputs)
+    assert "12 were in all tables and had a chosen patient" in text and "700" not in text
+
+
 def test_a_rate_is_not_rounded_into_another_promise():
     assert "2.5%" in phrases.rule_in_plain_words("calibrated", 0.025)
     assert "0.1%" in phrases.rule_in_plain_words("sponge", 0.001)

@@ -12,11 +12,7 @@ class Table extends Packed {
     this.atFirst = this.querySelectorAll("tbody tr").length;
     this.more = button("Show more rows", () => this.show(this.limit + PAGE));
     this.status.after(" ", this.more);
-    const scroll = this.querySelector(".scroll");
-    const cue = element("p", { className: "count hint", hidden: true }, "Scroll sideways for more columns →");
-    scroll.before(cue);
-    const watch = new ResizeObserver(() => (cue.hidden = scroll.scrollWidth <= scroll.clientWidth));
-    for (const part of [scroll, scroll.firstElementChild]) watch.observe(part);
+    this.watchWidth();
     if (this.rows.length > 1) {
       this.headings.forEach((heading, i) => heading.replaceChildren(button(this.names[i], () => this.sort(i))));
     }
@@ -26,6 +22,19 @@ class Table extends Packed {
       this.prepend(box);
     }
     this.only(null);
+  }
+
+  // A number at the edge fades out, so that 1e-12 is not read as 1e-1.
+  watchWidth() {
+    const scroll = this.querySelector(".scroll");
+    const cue = element("p", { className: "count hint", hidden: true }, "Scroll sideways for more columns →");
+    scroll.before(cue);
+    scroll.onscroll = () => {
+      cue.hidden = scroll.scrollWidth <= scroll.clientWidth;
+      scroll.classList.toggle("cut", scroll.scrollLeft + scroll.clientWidth < scroll.scrollWidth - 1);
+    };
+    const watch = new ResizeObserver(scroll.onscroll);
+    for (const part of [scroll, scroll.firstElementChild]) watch.observe(part);
   }
 
   // Keep the rows at these places, or all rows. `which` describes them, as in "that match TP53".
