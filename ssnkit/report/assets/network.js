@@ -131,7 +131,7 @@ class Network extends Packed {
   present(gene, places) {
     const drawn = places.filter((place) => place < this.lines.length).length;
     const edges = `${gene.name} has ${counted(places.length, "edge")} ${this.among()}`;
-    return `${edges}. The drawing shows ${count(drawn)}, and the table lists them. ${gene.about}`;
+    return `${edges}. The drawing shows ${count(drawn)}, and the table has all. ${gene.about}`;
   }
 
   absent(query) {
