@@ -11,6 +11,8 @@ from ssnkit.fdr import benjamini_hochberg
 from ssnkit.notes import note
 
 SMALLEST_SET, LARGEST_SET = 5, 500
+N_LEADING = 10
+"""A tested set names so many of its genes."""
 """By default, only gene sets of these sizes are tested."""
 
 
@@ -91,3 +93,10 @@ def enrichment(
 
 def _some(names: Iterable[str]) -> str:
     return examples(sorted(map(str, names)), 3)
+
+
+def set_members(sets: Mapping[str, Iterable], genes: pd.Index, sizes: range) -> dict[str, list[int]]:
+    """Return the places of each set's members among the genes, for the sets that have a fitting number of them."""
+    place = {gene: number for number, gene in enumerate(genes)}
+    members = {name: sorted({place[gene] for gene in listed if gene in place}) for name, listed in sets.items()}
+    return {name: own for name, own in members.items() if len(own) in sizes}

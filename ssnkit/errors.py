@@ -15,6 +15,12 @@ def examples(names: Iterable[object], limit: int = 5) -> str:
     return shown if len(names) <= limit else f"{shown} and {len(names) - limit:,} more"
 
 
+def joined(names: Iterable[object], word: str = "and") -> str:
+    """Name all, as in "age, sex and batch"."""
+    *first, last = [*map(str, names)] or [""]
+    return f"{', '.join(first)} {word} {last}" if first else last
+
+
 def counted(n: int, noun: str) -> str:
     return f"{n:,} {noun}{'' if n == 1 else 's'}"
 

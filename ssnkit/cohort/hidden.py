@@ -8,7 +8,7 @@ from ssnkit.clusters import sample_clusters
 from ssnkit.cohort.options import CohortOptions
 from ssnkit.covariates import is_categorical
 from ssnkit.differential.design import SMALLEST_GROUP, is_trend
-from ssnkit.errors import InputError, counted, examples
+from ssnkit.errors import InputError, counted, examples, joined
 from ssnkit.io.labels import match_labels
 from ssnkit.io.matching import patients_of
 from ssnkit.io.tables import as_text
@@ -134,8 +134,8 @@ def _clusters(
 
 
 def _in_words(clusters: pd.Series) -> str:
-    *first, last = (f"{size:,}" for size in clusters.value_counts())
-    return f"The samples fall into clear clusters (of {', '.join(first)} and {last}), as tissues or batches do."
+    sizes = joined(f"{size:,}" for size in clusters.value_counts())
+    return f"The samples fall into clear clusters (of {sizes}), as tissues or batches do."
 
 
 def _note_adjusted(found: Found, clusters: pd.Series, where: str = "") -> None:

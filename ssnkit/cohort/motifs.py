@@ -8,8 +8,7 @@ import pandas as pd
 from ssnkit import io
 from ssnkit.checks import usable_genes
 from ssnkit.columns import most_variable
-from ssnkit.errors import InputError, examples
-from ssnkit.networks.panda_model import edge_table
+from ssnkit.networks.panda_model import edge_table, no_shared_gene
 from ssnkit.networks.refit import inputs_of
 from ssnkit.networks.store import read_manifest
 from ssnkit.notes import note, quietly
@@ -45,8 +44,5 @@ def default_genes(genes: pd.DataFrame, motif: Edges, also: Sequence[str], out: s
     targets = read_prior(motif, "motif").target.unique()
     known = genes.columns[genes.columns.isin(list(io.match_genes(targets, genes.columns).values()))]
     if known.empty:
-        raise InputError(
-            f"No gene of the motif table ({examples(targets, 3)}) is in the expression table "
-            f"({examples(genes.columns, 3)}). Its columns must be regulator, gene, weight, named alike."
-        )
+        raise no_shared_gene(targets, genes.columns)
     return genes[list(dict.fromkeys([*known, *also]))]

@@ -174,9 +174,9 @@ class EdgeTest:
         self._on = partial(same, keep_outliers=True, seed=seed, executor=run.get("executor"))
         self._outcome, self.samples = outcome, nets.samples
         self.design = design_of(nets.samples, outcome)
-        self.outliers = (
-            _screened(nets, self.design, covariates, blocks, keep_outliers) if rewiring else nets.samples[:0]
-        )
+        self.outliers = nets.samples[:0]
+        if rewiring:
+            self.outliers = design_outliers(nets.recipe.tables, self.design, covariates, blocks, keep=keep_outliers)
         if len(self.outliers):
             self.design = quietly(design_of, self.design.samples.drop(self.outliers), outcome)
         self.pilot = nets.layout.some(pilot_size(len(self.design.basis)), seed)
@@ -280,16 +280,15 @@ def _require_top(top: int) -> None:
         raise InputError(f"top must be at least 1, not {top}.")
 
 
-def _screened(
-    nets: SampleNetworks, design: Design, covariates: Labels, blocks: pd.Series | None, keep: bool
+def design_outliers(
+    tables: Sequence[pd.DataFrame], design: Design, covariates: Labels, blocks: pd.Series | None, *, keep: bool
 ) -> pd.Index:
+    """Screen the samples of a design, and return those to leave out."""
     samples = design.samples
     groups = pd.DataFrame(covariates).reindex(samples).assign(**{"(group)": design.strata[design.units].astype(str)})
     if blocks is not None:
         blocks = annotation(blocks, samples, "blocks").iloc[:, 0]
-    found = screen(
-        [some_features(table).loc[samples] for table in nets.recipe.tables], groups=groups, blocks=blocks, keep=keep
-    )
+    found = screen([some_features(table).loc[samples] for table in tables], groups=groups, blocks=blocks, keep=keep)
     note_left_out(found)
     return found
 

@@ -6,10 +6,10 @@ import numpy as np
 import pandas as pd
 from scipy import sparse, special
 
+from ssnkit.enrichment import N_LEADING, set_members
 from ssnkit.fdr import benjamini_hochberg
 from ssnkit.normal import rank_scores
 
-N_LEADING = 10
 ROUNDING = 1e-9
 """The least spread, for a score that never moves."""
 
@@ -22,9 +22,8 @@ def against_permuted(contrasts: np.ndarray, names: pd.Index) -> pd.DataFrame:
     count, k = len(contrasts) - 1, contrasts.shape[1]
     apart = contrasts - contrasts[1:].mean(axis=0)
     real = apart[0]
-    covariance = np.einsum("bif,bjf->fij", apart[1:], apart[1:]) * (1 + 1 / count) / (count - 1) + ROUNDING**2 * np.eye(
-        k
-    )
+    covariance = np.einsum("bif,bjf->fij", apart[1:], apart[1:]) * (1 + 1 / count) / (count - 1)
+    covariance += ROUNDING**2 * np.eye(k)
     f = np.einsum("if,fij,jf->f", real, np.linalg.inv(covariance), real) * (count - k) / (k * (count - 1))
     if k == 1:
         columns = {"effect": real[0], "t": np.sign(real[0]) * np.sqrt(f)}
@@ -41,7 +40,7 @@ def ranked_sets(
     The permutations know how the set's genes correlate. The ranks know how far a random set would lead, now that the
     groups may really differ.
     """
-    members = _members(sets, genes, range(max(sizes.start, 1), min(sizes.stop, len(genes))))
+    members = set_members(sets, genes, range(max(sizes.start, 1), min(sizes.stop, len(genes))))
     size = np.array([len(own) for own in members.values()], int)
     columns = np.array([gene for own in members.values() for gene in own], int)
     averaging = sparse.csr_array((np.repeat(1 / size, size), columns, np.r_[0, size.cumsum()]), (len(size), len(genes)))
@@ -61,12 +60,6 @@ def ranked_sets(
         for own, sign in zip(members.values(), direction, strict=True)
     ]
     return best_first(table).assign(leading_genes=pd.Series(leading, table.index, dtype=str))
-
-
-def _members(sets: Mapping[str, Iterable[str]], genes: pd.Index, sizes: range) -> dict[str, list[int]]:
-    place = {gene: number for number, gene in enumerate(genes)}
-    members = {name: sorted({place[gene] for gene in listed if gene in place}) for name, listed in sets.items()}
-    return {name: own for name, own in members.items() if len(own) in sizes}
 
 
 def best_first(table: pd.DataFrame) -> pd.DataFrame:

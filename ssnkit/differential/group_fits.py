@@ -7,8 +7,7 @@ import numpy as np
 import pandas as pd
 
 from ssnkit.atomic import whole
-from ssnkit.columns import residuals, some_features, span
-from ssnkit.covariates import annotation
+from ssnkit.columns import residuals, span
 from ssnkit.differential.design import Design, members_of
 from ssnkit.differential.rewiring import Rewiring
 from ssnkit.errors import InputError
@@ -17,7 +16,6 @@ from ssnkit.networks.panda import lioness_panda
 from ssnkit.networks.panda_model import PandaModel
 from ssnkit.normal import normal_scores
 from ssnkit.parallel import Workers
-from ssnkit.screening import Labels, note_left_out, screen
 
 
 class GroupFits:
@@ -76,18 +74,6 @@ class GroupFits:
             with whole(path) as partial:
                 np.save(partial, scores)
         return scores
-
-
-def group_outliers(
-    table: pd.DataFrame, design: Design, covariates: Labels, blocks: pd.Series | None, *, keep: bool
-) -> pd.Index:
-    """Screen the samples as the rewiring test does."""
-    samples = design.samples
-    groups = pd.DataFrame(covariates).reindex(samples).assign(**{"(group)": design.strata[design.units].astype(str)})
-    patients = None if blocks is None else annotation(blocks, samples, "blocks").iloc[:, 0]
-    found = screen([some_features(table).loc[samples]], groups=groups, blocks=patients, keep=keep)
-    note_left_out(found)
-    return found
 
 
 def _digest(*arrays: np.ndarray | bytes) -> str:

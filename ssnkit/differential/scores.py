@@ -9,12 +9,11 @@ import pandas as pd
 from scipy import special
 
 from ssnkit.differential.edges import EdgeTest
-from ssnkit.enrichment import LARGEST_SET, SMALLEST_SET
+from ssnkit.enrichment import LARGEST_SET, N_LEADING, SMALLEST_SET, set_members
 from ssnkit.fdr import FDR_LEVEL, benjamini_hochberg
 from ssnkit.normal import rank_scores
 
 N_ERRORS = 50
-N_LEADING = 10
 ALIKE = 0.5
 """Two gene sets are near-duplicates if they share this part of their joint members."""
 
@@ -111,9 +110,7 @@ class PermutationResult:
         >>> result.gene_sets({"other": names[20:], "hub": names[:9]}).index.tolist()
         ['hub', 'other']
         """
-        known = {gene: i for i, gene in enumerate(self.gene_scores.columns)}
-        members = {name: sorted({known[gene] for gene in genes if gene in known}) for name, genes in sets.items()}
-        members = {name: found for name, found in members.items() if min_size <= len(found) <= max_size}
+        members = set_members(sets, self.gene_scores.columns, range(min_size, max_size + 1))
         scores = self.gene_scores.to_numpy()
         table = score_table(pd.DataFrame(_set_means(scores, members.values()), columns=list(members)))
         table.insert(0, "size", [len(found) for found in members.values()])

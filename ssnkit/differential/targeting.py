@@ -14,8 +14,9 @@ import pandas as pd
 
 from ssnkit.checks import Table, usable_genes
 from ssnkit.differential.design import make_design
+from ssnkit.differential.edges import design_outliers
 from ssnkit.differential.few_permutations import against_permuted, best_first, ranked_sets
-from ssnkit.differential.group_fits import GroupFits, group_outliers
+from ssnkit.differential.group_fits import GroupFits
 from ssnkit.differential.units import matched_samples
 from ssnkit.enrichment import LARGEST_SET, SMALLEST_SET
 from ssnkit.errors import InputError
@@ -160,7 +161,7 @@ def differential_targeting(
     design = design_of(table.index, outcome)
     if n_permutations < (fewest := FEWEST_PERMUTATIONS + design.n_tested - 1):
         raise InputError(f"Differential targeting needs at least {fewest} permutations, not {n_permutations}.")
-    outliers = group_outliers(table, design, covariates, blocks, keep=keep_outliers)
+    outliers = design_outliers([table], design, covariates, blocks, keep=keep_outliers)
     if len(outliers):
         design = quietly(design_of, design.samples.drop(outliers), outcome)
     if len(matched := matched_samples(design)) < len(design.samples):  # patients change places only if sampled alike

@@ -1,7 +1,7 @@
 """PANDA's priors as matrices, with what a fit to them costs."""
 
 import time
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 
@@ -33,10 +33,7 @@ class PandaModel:
         targets = motif.target.unique()
         absent = ~genes.isin(targets)
         if absent.all():
-            raise InputError(
-                f"No gene of the motif table ({examples(targets, 3)}) is in the expression table "
-                f"({examples(genes, 3)}). Its columns must be regulator, gene, weight, named alike."
-            )
+            raise no_shared_gene(targets, genes)
         if absent.any():
             note(f"Genes with no motif get prior weights of 0: {examples(genes[absent])}.")
         self.motif = normalised(edge_matrix(motif, self.regulators, genes).T)
@@ -90,6 +87,13 @@ class FitSize:
         products = 1.5 * self.n_genes * (self.n_genes + width) * min(times) / left.size
         cells = self.n_genes * (self.n_genes / 2 + 3 * width)
         return USUAL_STEPS * (1.1 * products + 1.5e-9 * cells + 1e-4)
+
+
+def no_shared_gene(targets: Iterable, genes: pd.Index) -> InputError:
+    return InputError(
+        f"No gene of the motif table ({examples(targets, 3)}) is in the expression table "
+        f"({examples(genes, 3)}). Its columns must be regulator, gene, weight, named alike."
+    )
 
 
 def edge_table(table: pd.DataFrame, what: str) -> pd.DataFrame:

@@ -8,10 +8,10 @@ from ssnkit.cohort import PreparedCohort
 from ssnkit.cohort.options import CohortOptions, as_list
 from ssnkit.differential.scores import PermutationResult
 from ssnkit.differential.units import matched_samples
-from ssnkit.errors import counted
+from ssnkit.errors import counted, joined
 from ssnkit.io.matching import patients_of
 from ssnkit.report.citations import GO_RELEASE
-from ssnkit.report.phrases import adjustment, joined, number, percent
+from ssnkit.report.phrases import adjustment, number, percent
 from ssnkit.sponge import Network
 
 _PRIORS = {"targetscan": "TargetScan", "mircode": "miRcode"}

@@ -1,6 +1,6 @@
 """Parts of sentences that depend on a study's design or results."""
 
-from collections.abc import Collection, Iterable, Mapping
+from collections.abc import Collection, Mapping
 from textwrap import shorten
 
 import numpy as np
@@ -9,7 +9,7 @@ import pandas as pd
 from ssnkit.cohort import PreparedCohort
 from ssnkit.differential.modules import RewiredModules
 from ssnkit.differential.scores import PermutationResult
-from ssnkit.errors import counted, examples
+from ssnkit.errors import counted, examples, joined
 from ssnkit.sponge import Decoys, Network
 
 RAN_OUT = {
@@ -28,12 +28,6 @@ RAN_OUT = {
 def listed(names: Collection[object], limit: int = 3) -> str:
     """Name the first few, as in "STAT1, SOST, SP7 and 4 more"; or say "none"."""
     return examples(names, limit) or "none"
-
-
-def joined(names: Iterable[object], word: str = "and") -> str:
-    """Name all, as in "age, sex and batch"."""
-    *first, last = [*map(str, names)] or [""]
-    return f"{', '.join(first)} {word} {last}" if first else last
 
 
 def number(n: int) -> str:
