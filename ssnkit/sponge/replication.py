@@ -74,7 +74,6 @@ def replicate(
     if len(table) < len(edges):
         note(f"Left out {len(edges) - len(table):,} edges of which the second cohort lacks a gene or a miRNA.")
     p_values = own_p(table, data.n_samples)
-    table.attrs = {"n_samples": data.n_samples}
     return confidence_intervals(table, level=level).assign(p_value=p_values, p_adj=benjamini_hochberg(p_values))
 
 

@@ -134,8 +134,11 @@ def test_sponge_with_a_second_cohort(run):
     save(model.cohort(100))
     save(model.cohort(99, seed=1), "second_")
     model.targets.to_csv("targets.csv", index=False)
+    people = pd.Index([*model.cohort(100).genes.index, *model.cohort(99, seed=1).genes.index])
+    pd.DataFrame({"age": np.random.default_rng(0).normal(60, 9, len(people))}, people).to_csv("samples.csv")
     findings = run(
         notebook="sponge", genes="genes.tsv", mirnas="mirnas.csv", targets="targets.csv", n_draws=5000, n_shuffles=2,
+        samples="samples.csv", second_samples="samples.csv", covariates=["age"],
         n_subsamples=2, second_genes="second_genes.tsv", second_mirnas="second_mirnas.csv",
     )  # fmt: skip
     edges, again = (pd.read_csv(f"reports/study/{name}.csv") for name in ("edges", "replication"))
